@@ -1,0 +1,1 @@
+"""Benchmarks of tdplay's speed against its peers and of its strength against exact play."""

@@ -1,0 +1,60 @@
+"""Connect-4 against the solver, and on positions that it has labelled."""
+
+from __future__ import annotations
+
+import random
+from functools import cache
+from pathlib import Path
+
+import tdplay
+from bitbully import Board
+
+from bench.judges.connect4_solver import Solver
+
+NOISE_LEVELS = (0.1, 0.2, 0.3)
+CRITICAL_FILE = Path("connect4", "critical.txt")
+
+_shared_solver = cache(Solver)  # Loads the opening book once, and only when needed.
+
+
+def win_rate(
+    agent: tdplay.Agent, *, first: bool = True, noise: float = 0.0, games: int = 200, seed: int = 0
+) -> float:
+    """Return the share of games that the greedy agent wins against the solver; a draw is no win."""
+    # A generator for each game: agents meet the same replies until their own moves differ,
+    # which steadies comparisons and makes the most of the solver's cache.
+    rngs = (random.Random(f"{seed}/{noise}/{number}") for number in range(games))
+    return sum(_wins(agent, first, noise, rng) for rng in rngs) / games
+
+
+def accuracy(agent: tdplay.Agent, file: Path | str) -> float:
+    """Return the share of a file's positions in which the greedy move keeps the best result.
+
+    A line holds the columns played ("-" for none), then a letter for each column: W, D or L for
+    the result of playing there, or "." if it is full.
+    """
+    game = tdplay.game("connect4")
+    cases = [line.split() for line in Path(file).read_text().splitlines() if line.strip()]
+    right = 0
+    for moves, labels in cases:
+        column = int(agent.move(game.position(moves.strip("-")))) - 1
+        right += labels[column] == max(labels, key=".LDW".index)
+    return right / len(cases)
+
+
+def _wins(agent: tdplay.Agent, first: bool, noise: float, rng: random.Random) -> bool:
+    # The solver's board is the referee, so a fault in our rules cannot award us a game.
+    board = Board()
+    position = tdplay.game("connect4").start()
+    agents_turn = first
+    while True:
+        if agents_turn:
+            column = int(agent.move(position)) - 1
+        else:
+            column = _shared_solver().move(board, rng, noise)
+        if not board.play(column):
+            raise ValueError(f"column {column + 1} is not legal after {position.notation!r}")
+        if board.is_game_over():
+            return agents_turn and board.has_win()
+        position = position.play(str(column + 1))
+        agents_turn = not agents_turn

@@ -1,0 +1,107 @@
+"""The speed rows. A row takes the settings and yields its results."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import tdplay
+
+from bench.isolation import isolated
+from bench.results import Comparison, Result, Score, Target
+from bench.timing import Unit, Workload, rates
+from bench.training import train_default
+from bench.workloads import open_spiel, ours, pgx
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How long one repeat lasts, and how many there are."""
+
+    seconds: float
+    repeats: int
+
+
+@dataclass(frozen=True)
+class Race:
+    """A row that times our workload and then a peer's, each alone on one core."""
+
+    label: str
+    unit: Unit
+    our_workload: Workload
+    peer: str
+    peer_workload: Workload
+    target: float
+
+    def __call__(self, settings: Settings) -> Iterator[Result]:
+        our_rates, peer_rates = (
+            isolated(partial(rates, work, self.unit, settings.seconds, settings.repeats), cores=1)
+            for work in (self.our_workload, self.peer_workload)
+        )
+        yield Comparison(
+            self.label, self.unit, our_rates, self.peer, peer_rates, Target(self.target)
+        )
+
+
+def two_threads(settings: Settings) -> Iterator[Result]:
+    """Train on the same number of games with one thread and two, and match the two agents."""
+    # Sized so that the faster run of each pair lasts about one repeat.
+    games = train_default("connect4", seed=0, threads=2, seconds=settings.seconds)[1].games
+    one_rates, two_rates, scores = [], [], []
+    for seed in range(settings.repeats):
+        one, one_cost = train_default("connect4", seed=seed, threads=1, games=games)
+        two, two_cost = train_default("connect4", seed=seed, threads=2, games=games)
+        one_rates.append(one_cost.games / one_cost.seconds)
+        two_rates.append(two_cost.games / two_cost.seconds)
+        match = tdplay.match(two, one, games=2000, seed=seed)
+        played = match.wins + match.draws + match.losses
+        scores.append(100 * (match.wins + match.draws / 2) / played)
+
+    label = "Connect-4 default, two threads"
+    yield Comparison(label, "games", two_rates, "one thread", one_rates, Target(1.7))
+    # Equal strength is 50%; the margin is for the luck of the training seeds and of the match.
+    yield Score(f"Two threads against one, after {games:,} games each", "%", scores, Target(45))
+
+
+ROWS: dict[str, Callable[[Settings], Iterator[Result]]] = {
+    "tictactoe-random": Race(
+        "Random tic-tac-toe",
+        "games",
+        partial(ours.random_play, "tictactoe"),
+        "pgx",
+        partial(pgx.random_play, "tic_tac_toe", longest_game=9),
+        target=10,
+    ),
+    "connect4-random": Race(
+        "Random Connect-4",
+        "games",
+        partial(ours.random_play, "connect4"),
+        "OpenSpiel",
+        partial(open_spiel.random_play, "connect_four"),
+        target=80,
+    ),
+    "tictactoe-table": Race(
+        "Tic-tac-toe table, self-play",
+        "games",
+        partial(ours.self_play, "tictactoe", preset="table"),
+        "OpenSpiel Q-learner",
+        partial(open_spiel.q_learning, "tic_tac_toe"),
+        target=500,
+    ),
+    "connect4-mlp": Race(
+        "Connect-4 MLP 64-64, self-play",
+        "moves",
+        partial(ours.self_play, "connect4", preset="mlp-64-64"),
+        "OpenSpiel DQN",
+        partial(open_spiel.dqn, "connect_four", hidden=(64, 64)),
+        target=100,
+    ),
+    "connect4-ntuple": Race(
+        "Connect-4 70 8-tuples, self-play",
+        "moves",
+        partial(ours.self_play, "connect4", preset="ntuple-70x8"),
+        "OpenSpiel random play",
+        partial(open_spiel.random_play, "connect_four"),
+        target=0.5,
+    ),
+    "threads": two_threads,
+}

@@ -1,0 +1,39 @@
+"""The one stopwatch that times both tdplay and its peers."""
+
+import time
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+Unit = Literal["games", "moves"]
+
+
+class Work(NamedTuple):
+    """What one call of a batch got done."""
+
+    games: int
+    moves: int
+
+
+Batch = Callable[[], Work]
+"""Does a fraction of a second's work: enough to hide the cost of the call."""
+
+Workload = Callable[[], Batch]
+"""Sets up, untimed, and returns the batch to time."""
+
+
+def rates(workload: Workload, unit: Unit, seconds: float, repeats: int) -> list[float]:
+    """Return units per second of wall time in each repeat, after a warm-up."""
+    batch = workload()
+    batch()  # Compilation and lazy imports would otherwise use up the warm-up.
+    _rate(batch, unit, seconds / 2)
+    return [_rate(batch, unit, seconds) for _ in range(repeats)]
+
+
+def _rate(batch: Batch, unit: Unit, seconds: float) -> float:
+    done: int = 0
+    start = time.perf_counter()
+    while True:
+        done += getattr(batch(), unit)
+        elapsed = time.perf_counter() - start
+        if elapsed >= seconds:
+            return done / elapsed
