@@ -30,10 +30,11 @@ def rates(workload: Workload, unit: Unit, seconds: float, repeats: int) -> list[
 
 
 def _rate(batch: Batch, unit: Unit, seconds: float) -> float:
-    done: int = 0
+    done = 0
     start = time.perf_counter()
     while True:
-        done += getattr(batch(), unit)
+        work = batch()
+        done += work.games if unit == "games" else work.moves
         elapsed = time.perf_counter() - start
         if elapsed >= seconds:
             return done / elapsed
