@@ -1,0 +1,93 @@
+// Games and positions behind virtual calls, so that Python sees one class of each.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "games/counting.hpp"
+#include "learning/policy.hpp"
+#include "learning/trainer.hpp"
+#include "play/match.hpp"
+
+namespace tdplay {
+
+class AnyPosition {
+ public:
+  virtual ~AnyPosition() = default;
+
+  virtual std::string notation() const = 0;
+  virtual std::string board() const = 0;
+  virtual int mover() const = 0;
+  virtual std::optional<float> outcome() const = 0;
+  virtual uint64_t key() const = 0;
+  virtual bool equals(const AnyPosition& other) const = 0;
+  virtual std::vector<std::string> legal_moves() const = 0;
+  virtual std::unique_ptr<AnyPosition> play(const std::string& move) const = 0;
+  virtual uint64_t perft(size_t depth) const = 0;
+  virtual std::vector<uint8_t> observation(size_t view) const = 0;
+};
+
+namespace players {
+struct Random {};
+struct Perfect {};
+struct Mcts {
+  uint32_t simulations;
+  float exploration;
+};
+struct Greedy {
+  std::shared_ptr<const ValueFunction> function;
+};
+struct Callback {
+  std::function<std::string(std::unique_ptr<AnyPosition>)> move;
+};
+}  // namespace players
+
+struct PlayerSpec {
+  std::variant<players::Random, players::Perfect, players::Mcts, players::Greedy, players::Callback>
+      kind;
+};
+
+struct MoveValue {
+  std::string move;
+  float value;
+  std::vector<float> estimate;
+};
+
+// A player that keeps its buffers between calls. An instance serves one thread at a time.
+class AnyPlayer {
+ public:
+  virtual ~AnyPlayer() = default;
+  virtual std::string move(const AnyPosition& position, uint64_t seed, uint64_t draw) = 0;
+  virtual std::vector<MoveValue> analyze(const AnyPosition& position) = 0;
+};
+
+struct Sparring {
+  Policy policy;
+  std::vector<const AnyPosition*> starts;
+  std::optional<PlayerSpec> opponent;
+  std::optional<int> seat;
+};
+
+class AnyGame {
+ public:
+  virtual ~AnyGame() = default;
+
+  virtual const GameInfo& info() const = 0;
+  virtual std::unique_ptr<AnyPosition> start() const = 0;
+  virtual std::unique_ptr<AnyPosition> parse(const std::string& text) const = 0;
+  virtual PlayoutCounts playouts(uint64_t games, uint64_t seed) const = 0;
+  virtual void check_laws(uint64_t games, uint64_t seed) const = 0;
+  virtual std::unique_ptr<AnyPlayer> player(const PlayerSpec& spec) const = 0;
+  virtual ActorFactory actors(const Sparring& sparring) const = 0;
+  virtual std::vector<GameResult> match(const PlayerSpec& first, const PlayerSpec& second,
+                                        const MatchSettings& settings) const = 0;
+};
+
+const std::vector<std::shared_ptr<AnyGame>>& built_in_games();
+
+}  // namespace tdplay

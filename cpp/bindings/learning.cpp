@@ -1,0 +1,265 @@
+// The bindings of encoders, models and training.
+#include <pybind11/native_enum.h>
+
+#include "bindings/any_game.hpp"
+#include "bindings/bindings.hpp"
+#include "features/state_index.hpp"
+
+namespace tdplay {
+namespace {
+
+// Cells index tables, so records from outside are checked before anything reads them.
+void check_records(const View& view, std::span<const uint8_t> records, size_t record_size) {
+  require(records.size() % record_size == 0, "the records have the wrong size");
+  for (size_t first = 0; first < records.size(); first += record_size) {
+    for (size_t cell = 0; cell < view.observation_size(); ++cell) {
+      const int states = cell < view.cells() ? view.states[cell] : (cell == view.cells() ? 2 : 1);
+      require(records[first + cell] < states, "a record holds an impossible position");
+    }
+  }
+}
+
+// Returns the batch in compressed sparse rows.
+py::tuple encode(Encoder& encoder, const View& view, const Array<uint8_t>& observations) {
+  const std::span<const uint8_t> bytes = span_of(observations);
+  check_records(view, bytes, view.observation_size());
+  FeatureBatch batch;
+  std::vector<int64_t> ends{0};
+  std::vector<uint32_t> rows;
+  std::vector<float> values;
+  for (size_t first = 0; first < bytes.size(); first += view.observation_size()) {
+    batch.clear_without_base();
+    encoder.admit(&bytes[first], batch);
+    for (const Feature feature : batch.item(0)) {
+      rows.push_back(feature.row);
+      values.push_back(feature.value);
+    }
+    ends.push_back(std::ssize(rows));
+  }
+  return py::make_tuple(array_of<float>(values), array_of<uint32_t>(rows), array_of<int64_t>(ends));
+}
+
+void bind_encoders(py::module_& module) {
+  py::classh<StateIndex>(module, "StateIndex")
+      .def(py::init<size_t>())
+      .def_readonly_static("bytes_per_state", &StateIndex::kBytesPerState)
+      .def("size", [](const StateIndex& index) { return index.keys().size(); })
+      .def("keys", [](const StateIndex& index) { return array_of(index.keys()); })
+      .def("spared", [](const StateIndex& index) { return array_of(index.spared()); })
+      .def("hand", &StateIndex::hand)
+      .def("restore",
+           [](StateIndex& index, const Array<uint64_t>& keys, const Array<uint8_t>& spared,
+              size_t hand) { index.restore(span_of(keys), span_of(spared), hand); });
+
+  py::classh<Encoder>(module, "Encoder")
+      .def_static("cell_inputs", &make_cell_inputs)
+      .def_static("ntuples", &make_ntuples)
+      .def_static("state_keys", &make_state_keys)
+      .def("inputs", &Encoder::inputs)
+      .def("active", &Encoder::active)
+      .def("encode", &encode);
+  module.def("random_tuples", &random_tuples);
+}
+
+// Writable views that keep the model alive: each tensor's weights, then its optimiser slots.
+py::dict tensor_views(const py::object& owner) {
+  const auto& model = owner.cast<const Model&>();
+  py::dict views;
+  for (const Tensor& tensor : model.tensors()) {
+    py::list arrays;
+    for (int slot = -1; slot < slots_of(model.rule()); ++slot) {
+      const auto& data = slot < 0 ? tensor.parameters->weights : tensor.parameters->slots[slot];
+      arrays.append(py::array_t<float>({tensor.rows, tensor.columns},
+                                       {tensor.stride * sizeof(float), sizeof(float)},
+                                       &data[tensor.offset], owner));
+    }
+    views[py::str(tensor.name)] = arrays;
+  }
+  return views;
+}
+
+// Among the first `rows` inputs, those for which a weight or a slot is not zero.
+py::array_t<uint32_t> used_rows(const Model& model, size_t rows) {
+  const Tensor tensor = model.tensors().front();
+  std::vector<uint32_t> used;
+  for (uint32_t row = 0; row < std::min(rows, tensor.rows); ++row) {
+    uint32_t bits = 0;
+    const auto scan = [&](const ZeroedArray<float>& data) {
+      for (const float value : std::span(&data[row * tensor.stride], tensor.columns)) {
+        bits |= std::bit_cast<uint32_t>(value);
+      }
+    };
+    scan(tensor.parameters->weights);
+    for (int slot = 0; slot < slots_of(model.rule()); ++slot) scan(tensor.parameters->slots[slot]);
+    if (bits != 0) used.push_back(row);
+  }
+  return array_of<uint32_t>(used);
+}
+
+void bind_models(py::module_& module) {
+  py::native_enum<Rule>(module, "Rule", "enum.Enum")
+      .value("sgd", Rule::sgd)
+      .value("momentum", Rule::momentum)
+      .value("adagrad", Rule::adagrad)
+      .value("adam", Rule::adam)
+      .value("coherence", Rule::coherence)
+      .finalize();
+  py::native_enum<Activation>(module, "Activation", "enum.Enum")
+      .value("relu", Activation::relu)
+      .value("tanh", Activation::tanh)
+      .value("sigmoid", Activation::sigmoid)
+      .finalize();
+  py::native_enum<Output>(module, "Output", "enum.Enum")
+      .value("identity", Output::identity)
+      .value("tanh", Output::tanh)
+      .value("logistic", Output::logistic)
+      .value("outcomes", Output::outcomes)
+      .finalize();
+
+  py::classh<Optimizer>(module, "Optimizer")
+      .def(py::init<Rule, float, float, float, float>(), py::arg("rule"), py::arg("decay") = 0,
+           py::arg("square_decay") = 0, py::arg("epsilon") = 0, py::arg("sharpness") = 0)
+      .def("slots", [](const Optimizer& optimizer) { return slots_of(optimizer.rule); });
+  py::classh<Head>(module, "Head").def(py::init<Output, float>()).def("width", &Head::width);
+
+  py::classh<Model>(module, "Model")
+      .def_static("linear", &make_linear)
+      .def_static(
+          "mlp",
+          [](const Encoder& encoder, std::vector<size_t> hidden, size_t outputs,
+             Activation activation, size_t batch_size, const Optimizer& optimizer, uint64_t seed) {
+            return make_mlp({encoder.inputs(), encoder.active(), std::move(hidden), outputs,
+                             activation, batch_size},
+                            optimizer, seed);
+          })
+      .def("tensors", &tensor_views)
+      .def("used_rows", &used_rows)
+      .def_property(
+          "adam_updates", [](const Model& model) { return model.adam_updates.load(); },
+          [](Model& model, uint64_t updates) { model.adam_updates = updates; });
+
+  py::classh<ValueFunction>(module, "ValueFunction")
+      .def(py::init([](const AnyGame& game, int view, std::shared_ptr<Encoder> encoder,
+                       std::shared_ptr<Model> model, const Head& head, float discount, float draw,
+                       bool tactics) {
+        const View& layout = game.info().views.at(view);
+        return ValueFunction{view,
+                             layout.cells(),
+                             layout.observation_size(),
+                             std::move(encoder),
+                             std::move(model),
+                             head,
+                             discount,
+                             draw,
+                             tactics};
+      }));
+}
+
+Policy custom_policy(py::function probabilities) {
+  Policy policy;
+  policy.choice = Choice::custom;
+  policy.custom = [function = share(std::move(probabilities))](Ranks ranks, float* out) {
+    const py::gil_scoped_acquire gil;
+    const Array<float> result((*function)(array_of(ranks)));
+    require(std::cmp_equal(result.size(), ranks.size()), "expected one probability for each move");
+    std::ranges::copy(span_of(result), out);
+  };
+  return policy;
+}
+
+void bind_policies(py::module_& module) {
+  py::native_enum<Curve>(module, "Curve", "enum.Enum")
+      .value("constant", Curve::constant)
+      .value("linear", Curve::linear)
+      .value("exponential", Curve::exponential)
+      .value("inverse_time", Curve::inverse_time)
+      .finalize();
+  py::native_enum<Unit>(module, "Unit", "enum.Enum")
+      .value("budget", Unit::budget)
+      .value("games", Unit::games)
+      .value("steps", Unit::steps)
+      .finalize();
+  py::classh<Schedule>(module, "Schedule")
+      .def(py::init<Curve, double, double, Unit, double, double>())
+      .def("at",
+           [](const Schedule& schedule, double time) { return schedule.at({time, time, time}); });
+
+  py::classh<Policy>(module, "Policy")
+      .def_static("epsilon_greedy",
+                  [](const Schedule& rate, float greedy_side) {
+                    return Policy{Choice::epsilon_greedy, rate, greedy_side, {}};
+                  })
+      .def_static("softmax",
+                  [](const Schedule& rate, float greedy_side) {
+                    return Policy{Choice::softmax, rate, greedy_side, {}};
+                  })
+      .def_static("custom", &custom_policy)
+      .def("weigh", [](const Policy& policy, const Array<float>& values) {
+        const Ranks ranks = span_of(values);
+        require(!ranks.empty(), "there is no legal move to choose");
+        std::vector<float> weights(ranks.size());
+        policy.weigh(ranks, first_best(ranks), policy.rate.at({}), weights.data());
+        return array_of<float>(weights);
+      });
+}
+
+void bind_training(py::module_& module) {
+  py::native_enum<Exploration>(module, "Exploration", "enum.Enum")
+      .value("cut", Exploration::cut)
+      .value("skip", Exploration::skip)
+      .value("learn", Exploration::learn)
+      .finalize();
+  py::classh<Method>(module, "Method")
+      .def(py::init<bool, Schedule, Schedule, Exploration, size_t, float>());
+
+  py::classh<Samples>(module, "Samples")
+      .def("record_size", &Samples::record_size)
+      .def("records", [](const Samples& samples) { return array_of(samples.bytes()); })
+      .def("restore", [](Samples& samples, const View& view, const Array<uint8_t>& records) {
+        check_records(view, span_of(records), samples.record_size());
+        samples.append(span_of(records));
+      });
+
+  py::classh<Experience>(module, "Experience")
+      .def(py::init<const ValueFunction&, uint64_t>())
+      .def_readwrite("games", &Experience::games)
+      .def_readwrite("steps", &Experience::steps)
+      .def_readwrite("seconds", &Experience::seconds)
+      .def_readwrite("rounds", &Experience::rounds)
+      .def_readwrite("replay_next", &Experience::replay_next)
+      .def_readonly("pending", &Experience::pending)
+      .def_readonly("replay", &Experience::replay)
+      .def_readonly("squared_error", &Experience::squared_error)
+      .def_readonly("errors", &Experience::errors);
+
+  const Limits none;
+  py::classh<Limits>(module, "Limits")
+      .def(py::init<uint64_t, uint64_t, double>(), py::arg("games") = none.games,
+           py::arg("steps") = none.steps, py::arg("seconds") = none.seconds);
+
+  py::classh<Trainer>(module, "Trainer")
+      .def(py::init([](const AnyGame& game, std::shared_ptr<ValueFunction> function,
+                       const Method& method, std::shared_ptr<Experience> experience,
+                       const Policy& policy, std::vector<const AnyPosition*> starts,
+                       std::optional<PlayerSpec> opponent, std::optional<int> seat,
+                       const Limits& budget, size_t threads) {
+             return std::make_unique<Trainer>(
+                 std::move(function), method, std::move(experience),
+                 game.actors({policy, std::move(starts), std::move(opponent), seat}),
+                 game.info().move_cap, budget, threads);
+           }),
+           py::keep_alive<1, 2>())
+      .def("threads", &Trainer::threads)
+      .def("run", &Trainer::run, WithoutGil());
+}
+
+}  // namespace
+
+void bind_learning(py::module_& module) {
+  bind_encoders(module);
+  bind_models(module);
+  bind_policies(module);
+  bind_training(module);
+}
+
+}  // namespace tdplay

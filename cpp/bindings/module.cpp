@@ -1,0 +1,117 @@
+// The module itself, and the bindings of games, players and matches.
+#include "bindings/any_game.hpp"
+#include "bindings/bindings.hpp"
+
+namespace tdplay {
+namespace {
+
+void bind_positions(py::module_& module) {
+  py::classh<View>(module, "View")
+      .def_readonly("name", &View::name)
+      .def_readonly("states", &View::states)
+      .def_readonly("symmetries", &View::symmetries)
+      .def_property_readonly("observation_size", &View::observation_size);
+
+  py::classh<AnyPosition>(module, "Position")
+      .def("notation", &AnyPosition::notation)
+      .def("board", &AnyPosition::board)
+      .def("mover", &AnyPosition::mover)
+      .def("outcome", &AnyPosition::outcome)
+      .def("key", &AnyPosition::key)
+      .def("equals", &AnyPosition::equals)
+      .def("legal_moves", &AnyPosition::legal_moves)
+      .def("play", &AnyPosition::play)
+      .def("perft", &AnyPosition::perft, WithoutGil());
+
+  module.def("observe", [](const std::vector<const AnyPosition*>& positions, size_t view) {
+    std::vector<uint8_t> observations;
+    for (const AnyPosition* position : positions) {
+      require(position != nullptr, "expected a position");
+      std::ranges::copy(position->observation(view), std::back_inserter(observations));
+    }
+    return array_of<uint8_t>(observations);
+  });
+}
+
+void bind_players(py::module_& module) {
+  py::classh<PlayerSpec>(module, "PlayerSpec")
+      .def_static("random", [] { return PlayerSpec{players::Random{}}; })
+      .def_static("perfect", [] { return PlayerSpec{players::Perfect{}}; })
+      .def_static("mcts",
+                  [](uint32_t simulations, float exploration) {
+                    return PlayerSpec{players::Mcts{simulations, exploration}};
+                  })
+      .def_static("greedy",
+                  [](std::shared_ptr<ValueFunction> function) {
+                    return PlayerSpec{players::Greedy{std::move(function)}};
+                  })
+      .def_static("callback", [](py::function move) {
+        return PlayerSpec{players::Callback{[move = share(std::move(move))](auto position) {
+          const py::gil_scoped_acquire gil;
+          return py::cast<std::string>((*move)(std::move(position)));
+        }}};
+      });
+
+  py::classh<AnyPlayer>(module, "Player")
+      .def("move", &AnyPlayer::move, WithoutGil())
+      .def("analyze", [](AnyPlayer& player, const AnyPosition& position) {
+        py::list moves;
+        for (const auto& [move, value, estimate] : player.analyze(position)) {
+          moves.append(py::make_tuple(move, value, estimate));
+        }
+        return moves;
+      });
+}
+
+py::tuple play_match(const AnyGame& game, const PlayerSpec& first, const PlayerSpec& second,
+                     size_t games, uint64_t seed, int opening_moves, size_t threads) {
+  std::vector<float> scores;
+  std::vector<uint64_t> signatures;
+  {
+    const py::gil_scoped_release released;
+    for (const GameResult& result :
+         game.match(first, second, {games, seed, opening_moves, threads})) {
+      scores.push_back(result.score);
+      signatures.push_back(result.signature);
+    }
+  }
+  return py::make_tuple(array_of<float>(scores), array_of<uint64_t>(signatures));
+}
+
+}  // namespace
+
+void bind_games(py::module_& module) {
+  bind_positions(module);
+  bind_players(module);
+  py::classh<AnyGame>(module, "Game")
+      .def("name", [](const AnyGame& game) { return game.info().name; })
+      .def("views", [](const AnyGame& game) { return game.info().views; })
+      .def("max_score", [](const AnyGame& game) { return game.info().max_score; })
+      .def("opening_moves", [](const AnyGame& game) { return game.info().opening_moves; })
+      .def("start", &AnyGame::start)
+      .def("parse", &AnyGame::parse)
+      .def("check_laws", &AnyGame::check_laws, WithoutGil())
+      .def("player", &AnyGame::player)
+      .def("match", &play_match)
+      .def(
+          "playouts",
+          [](const AnyGame& game, uint64_t games, uint64_t seed) {
+            const PlayoutCounts counts = game.playouts(games, seed);
+            return std::tuple(counts.steps, counts.first_wins, counts.second_wins);
+          },
+          WithoutGil());
+  module.def("built_in_games", &built_in_games);
+}
+
+}  // namespace tdplay
+
+PYBIND11_MODULE(TDPLAY_MODULE, module) {
+  namespace py = pybind11;
+  tdplay::set_interrupt_check([] {
+    const py::gil_scoped_acquire gil;
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+  });
+  py::register_exception<tdplay::Diverged>(module, "Diverged", PyExc_ArithmeticError);
+  tdplay::bind_games(module);
+  tdplay::bind_learning(module);
+}

@@ -1,0 +1,37 @@
+#include "games/cells.hpp"
+
+#include <cstdlib>
+#include <utility>
+
+namespace tdplay {
+
+View grid_view(std::string name, int lines, int line_length, int states,
+               std::span<const int> flips) {
+  const int cells = lines * line_length;
+  View view{.name = std::move(name),
+            .states = std::vector<int>(cells, states),
+            .symmetries = {},
+            .neighbours = std::vector<std::vector<int>>(cells)};
+  for (const int flip : flips) {
+    std::vector<int>& images = view.symmetries.emplace_back();
+    for (int cell = 0; cell < cells; ++cell) {
+      int line = cell / line_length;
+      int place = cell % line_length;
+      if ((flip & kReverseLines) != 0) line = lines - 1 - line;
+      if ((flip & kReverseEachLine) != 0) place = line_length - 1 - place;
+      if ((flip & kTranspose) != 0) std::swap(line, place);
+      images.push_back(line * line_length + place);
+    }
+  }
+  for (int cell = 0; cell < cells; ++cell) {
+    for (int other = 0; other < cells; ++other) {
+      if (other != cell && std::abs(cell / line_length - other / line_length) <= 1 &&
+          std::abs(cell % line_length - other % line_length) <= 1) {
+        view.neighbours[cell].push_back(other);
+      }
+    }
+  }
+  return view;
+}
+
+}  // namespace tdplay

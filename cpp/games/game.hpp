@@ -1,0 +1,180 @@
+// What a game must provide, and the laws it must keep. laws.hpp checks them.
+//
+// A game has two sides, 0 and 1, and is zero-sum. A move is a whole turn, and is identified by the
+// position it leads to. A pass is a move that changes only the mover; an extra turn is a move that
+// leaves the mover as it was.
+//
+//  1. An unfinished position has at least one successor, and no two are equal.
+//  2. `outcome` is the score for the side to move, at most `max_score` in size.
+//  3. `cells` stays within the view's states, and each symmetry maps games to games.
+//  4. Each move's name reads back as that move, and a notation reads back as its position.
+//  5. Equal positions have equal keys.
+//  6. Chances are positive and sum to one.
+//  7. Each optional shortcut gives what the plain rules give.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "games/cells.hpp"
+#include "support/memory.hpp"
+#include "support/random.hpp"
+
+namespace tdplay {
+
+struct GameInfo {
+  std::string name;
+  std::vector<View> views;  // the first is the plain board
+  float max_score = 1;
+  uint32_t move_cap = 10'000;  // a game that reaches this many moves is drawn
+  int opening_moves = 0;       // random moves that vary the games of a match
+  bool solvable = false;       // small enough for plain minimax
+};
+
+template <class G>
+using StateOf = typename G::State;
+template <class G>
+using States = Scratch<StateOf<G>>;
+
+template <class State>
+struct Chance {
+  State state;
+  float probability;
+};
+
+template <class G>
+concept Game = std::is_trivially_copyable_v<StateOf<G>> && std::equality_comparable<StateOf<G>> &&
+               requires(const G game, const StateOf<G> state, States<G>& list, int view, int viewer,
+                        uint8_t* cells, std::string_view text) {
+                 { game.info() } -> std::convertible_to<const GameInfo&>;
+                 { game.start() } -> std::same_as<StateOf<G>>;
+                 { game.mover(state) } -> std::same_as<int>;
+                 { game.outcome(state) } -> std::same_as<std::optional<float>>;
+                 { game.key(state) } -> std::same_as<uint64_t>;
+                 game.successors(state, list);            // appends them
+                 game.cells(state, view, viewer, cells);  // may write zeros to the end of the word
+                 { game.move_name(state, state) } -> std::same_as<std::string>;
+                 { game.play(state, text) } -> std::same_as<StateOf<G>>;  // or says why not
+                 { game.board(state) } -> std::same_as<std::string>;
+               };
+
+// Optional: positions in which dice are due, and not a decision.
+template <class G>
+concept HasChance =
+    requires(const G game, const StateOf<G> state, Scratch<Chance<StateOf<G>>>& list) {
+      { game.is_chance(state) } -> std::same_as<bool>;
+      game.chances(state, list);
+    };
+
+// Optional: a notation for positions. Without one, a position is written as its moves, each of
+// which must be one character.
+template <class G>
+concept HasNotation = requires(const G game, const StateOf<G> state, std::string_view text) {
+  { game.notation(state) } -> std::same_as<std::string>;
+  { game.parse(text) } -> std::same_as<StateOf<G>>;
+};
+
+// The rest of this file is what the loops call. Each function uses the game's member of the same
+// name where there is one, as a shortcut, and the plain rules otherwise.
+
+template <Game G>
+bool is_chance(const G& game, const StateOf<G>& state) {
+  if constexpr (HasChance<G>) return game.is_chance(state);
+  return false;
+}
+
+template <Game G>
+StateOf<G> sample_chance(const G& game, const StateOf<G>& state, Rng& rng) {
+  if constexpr (requires { game.sample_chance(state, rng); }) {
+    return game.sample_chance(state, rng);
+  } else if constexpr (HasChance<G>) {
+    thread_local Scratch<Chance<StateOf<G>>> chances;
+    chances.clear();
+    game.chances(state, chances);
+    float left = rng.uniform();
+    for (const auto& chance : chances) {
+      left -= chance.probability;
+      if (left < 0) return chance.state;
+    }
+    return chances.back().state;
+  } else {
+    return state;
+  }
+}
+
+template <Game G>
+void list_successors(const G& game, const StateOf<G>& state, States<G>& list) {
+  list.clear();
+  game.successors(state, list);
+}
+
+template <Game G>
+StateOf<G> random_successor(const G& game, const StateOf<G>& state, Rng& rng, States<G>& scratch) {
+  if constexpr (requires { game.random_successor(state, rng); }) {
+    return game.random_successor(state, rng);
+  } else {
+    list_successors(game, state, scratch);
+    return scratch[rng.below(scratch.size())];
+  }
+}
+
+// The one change of side: a score for the side to move in `state`, as `side` sees it.
+template <Game G>
+float score_for(int side, const G& game, const StateOf<G>& state, float score) {
+  return game.mover(state) == side ? score : -score;
+}
+
+template <Game G>
+bool some_move_wins(const G& game, const StateOf<G>& state, States<G>& scratch) {
+  if (is_chance(game, state)) return false;
+  list_successors(game, state, scratch);
+  return std::ranges::any_of(scratch, [&](const StateOf<G>& next) {
+    const std::optional<float> outcome = game.outcome(next);
+    return outcome && score_for(game.mover(state), game, next, *outcome) == game.info().max_score;
+  });
+}
+
+// Whether the side to move in an unfinished position can take the highest score in one move.
+template <Game G>
+bool wins_at_once(const G& game, const StateOf<G>& state, States<G>& scratch) {
+  if constexpr (requires { game.wins_at_once(state); }) {
+    return game.wins_at_once(state);
+  } else {
+    return some_move_wins(game, state, scratch);
+  }
+}
+
+// Writes the observation of a position, as `viewer` sees it.
+template <Game G>
+void observe(const G& game, const StateOf<G>& state, int view, int viewer, uint8_t* observation) {
+  const View& layout = game.info().views[view];
+  constexpr size_t kWord = sizeof(uint64_t);
+  std::fill_n(observation + layout.observation_size() - kWord, kWord, 0);
+  game.cells(state, view, viewer, observation);
+  observation[layout.cells()] = static_cast<uint8_t>(viewer);
+}
+
+// Adds a successor of `parent` to a batch whose base is `parent` as the successor's mover sees it.
+template <Game G>
+void add_changes(const G& game, const StateOf<G>& parent, const StateOf<G>& child, int view,
+                 CellBatch& batch) {
+  const size_t size = batch.base.size();
+  CellChange* out = batch.changes.room(size);
+  if constexpr (requires { game.changes(parent, child, view, out); }) {
+    out = game.changes(parent, child, view, out);
+  } else {
+    uint8_t* observation = batch.base.room(size);
+    observe(game, child, view, game.mover(child), observation);
+    out = differences(batch.base.data(), observation, size, out);
+  }
+  batch.changes.commit(out);
+  batch.ends.push_back(static_cast<uint32_t>(batch.changes.size()));
+}
+
+}  // namespace tdplay

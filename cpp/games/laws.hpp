@@ -1,0 +1,168 @@
+// Checks the laws of game.hpp along random games.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <string>
+#include <vector>
+
+#include "games/line.hpp"
+#include "support/team.hpp"
+
+namespace tdplay {
+
+template <Game G>
+class LawChecker {
+ public:
+  using State = StateOf<G>;
+
+  LawChecker(const G& game, uint64_t seed)
+      : game_(game), line_(game, game.start()), rng_(seed, Stream::play) {}
+
+  // Throws at the first broken law, with a position that shows it.
+  void check_one_game() {
+    line_ = Line<G>(game_, game_.start());
+    twins_.assign(game_.info().views[0].symmetries.size(), game_.start());
+    for (;;) {
+      poll_interrupt();
+      check_position();
+      if (line_.outcome()) return;
+      const bool dice = is_chance(game_, line_.state());
+      dice ? check_chances() : check_moves();
+      const std::vector<State> options = branches(line_.state());
+      const State next = options[rng_.below(options.size())];
+      dice ? line_.set_dice(next) : line_.play(next);
+      follow_with_twins();
+    }
+  }
+
+ private:
+  using Observation = std::vector<uint8_t>;
+
+  void law(bool kept, const char* statement) const {
+    if (kept) return;
+    reject(std::string("broken law: ") + statement + ". Position '" + line_.notation() + "':\n" +
+           game_.board(line_.state()));
+  }
+
+  int views() const { return static_cast<int>(game_.info().views.size()); }
+
+  Observation observation(const State& state, int view, int viewer) const {
+    Observation cells(game_.info().views[view].observation_size());
+    observe(game_, state, view, viewer, cells.data());
+    return cells;
+  }
+
+  std::vector<State> branches(const State& state) {
+    if constexpr (HasChance<G>) {
+      if (game_.is_chance(state)) {
+        Scratch<Chance<State>> chances;
+        game_.chances(state, chances);
+        std::vector<State> states;
+        for (const auto& chance : chances) states.push_back(chance.state);
+        return states;
+      }
+    }
+    list_successors(game_, state, scratch_);
+    return {scratch_.begin(), scratch_.end()};
+  }
+
+  void check_position() const {
+    const State& state = line_.state();
+    law(line_.mover() == 0 || line_.mover() == 1, "the mover is 0 or 1");
+    law(std::abs(line_.outcome().value_or(0)) <= game_.info().max_score,
+        "an outcome is no larger than the game's highest score");
+    for (int view = 0; view < views(); ++view) {
+      const std::vector<int>& states = game_.info().views[view].states;
+      law(std::equal(states.begin(), states.end(), observation(state, view, line_.mover()).begin(),
+                     std::greater()),
+          "each cell is in one of its states");
+    }
+    const Line<G> reread = Line<G>::parse(game_, line_.notation());
+    law(reread.state() == state, "a notation reads back as its position");
+  }
+
+  void check_chances() {
+    if constexpr (HasChance<G>) {
+      Scratch<Chance<State>> chances;
+      game_.chances(line_.state(), chances);
+      double total = 0;
+      for (const auto& chance : chances) {
+        law(chance.probability > 0, "each chance is positive");
+        total += chance.probability;
+      }
+      law(std::abs(total - 1) < 1e-4, "chances sum to one");
+      law(std::ranges::count(branches(line_.state()), sample_chance(game_, line_.state(), rng_)) >
+              0,
+          "a sampled chance is one of those listed");
+    }
+  }
+
+  void check_moves() {
+    const State& state = line_.state();
+    const std::vector<State> successors = branches(state);
+    law(!successors.empty(), "an unfinished position has a successor");
+    law(successors == branches(state), "a position's successors are the same every time");
+    for (const State& next : successors) {
+      law(std::ranges::count(successors, next) == 1, "no two successors are equal");
+      const State reread = game_.play(state, game_.move_name(state, next));
+      law(reread == next, "a move's name reads back as that move");
+      law(game_.key(reread) == game_.key(next), "equal positions have equal keys");
+      for (int view = 0; view < views(); ++view) check_changes(next, view);
+    }
+    law(std::ranges::count(successors, random_successor(game_, state, rng_, scratch_)) == 1,
+        "a random successor is one of those listed");
+    law(wins_at_once(game_, state, scratch_) == some_move_wins(game_, state, scratch_),
+        "the test for a win in one move agrees with the successors");
+  }
+
+  void check_changes(const State& next, int view) const {
+    Observation cells = observation(line_.state(), view, game_.mover(next));
+    CellBatch batch;
+    batch.base.append(cells);
+    add_changes(game_, line_.state(), next, view, batch);
+    for (const CellChange& change : batch.changes) {
+      law(cells[change.cell] == change.from, "a change starts from the cell's state");
+      cells[change.cell] = change.to;
+    }
+    law(cells == observation(next, view, game_.mover(next)),
+        "a move's changes give the successor's cells");
+  }
+
+  bool is_image(const State& twin, size_t symmetry) const {
+    const State& state = line_.state();
+    if (game_.mover(twin) != line_.mover() || game_.outcome(twin) != game_.outcome(state))
+      return false;
+    for (int view = 0; view < views(); ++view) {
+      const std::vector<int>& images = game_.info().views[view].symmetries[symmetry];
+      const Observation cells = observation(state, view, line_.mover());
+      const Observation twin_cells = observation(twin, view, line_.mover());
+      for (size_t cell = 0; cell < images.size(); ++cell) {
+        if (cells[cell] != twin_cells[images[cell]]) return false;
+      }
+    }
+    return true;
+  }
+
+  // Each twin plays the image of the game under one symmetry. Cells need not show dice, so a twin
+  // is followed only until the first roll.
+  void follow_with_twins() {
+    for (size_t symmetry = 1; symmetry < twins_.size(); ++symmetry) {
+      if (is_chance(game_, twins_[symmetry])) continue;
+      const std::vector<State> options = branches(twins_[symmetry]);
+      const auto image = std::ranges::find_if(
+          options, [&](const State& twin) { return is_image(twin, symmetry); });
+      law(image != options.end(), "each symmetry maps a game to a game with the same outcome");
+      twins_[symmetry] = *image;
+    }
+  }
+
+  const G& game_;
+  Line<G> line_;
+  Rng rng_;
+  std::vector<State> twins_;
+  States<G> scratch_;
+};
+
+}  // namespace tdplay

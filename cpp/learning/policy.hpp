@@ -1,0 +1,87 @@
+// Chooses among the ranks of the legal moves, so an illegal move is never a candidate.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <functional>
+#include <span>
+
+#include "learning/schedule.hpp"
+#include "support/memory.hpp"
+#include "support/random.hpp"
+
+namespace tdplay {
+
+using Ranks = std::span<const float>;
+
+inline size_t first_best(Ranks ranks) {
+  size_t best = 0;
+  float highest = ranks[0];
+  for (size_t index = 1; index < ranks.size(); ++index) {
+    best = ranks[index] > highest ? index : best;
+    highest = std::max(highest, ranks[index]);
+  }
+  return best;
+}
+
+// One of the moves that rank as `best` does, each as likely as the others.
+inline size_t fair_best(Ranks ranks, size_t best, Rng& rng) {
+  size_t ties = 0;
+  for (const float rank : ranks) ties += rank == ranks[best] ? 1 : 0;
+  if (ties <= 1) return best;
+  const float highest = ranks[best];
+  for (uint32_t skip = rng.below(ties); skip > 0; skip -= ranks[best] == highest ? 1 : 0) ++best;
+  return best;
+}
+
+enum class Choice : uint8_t { epsilon_greedy, softmax, custom };
+
+struct Policy {
+  Choice choice = Choice::epsilon_greedy;
+  Schedule rate;          // epsilon, or the temperature
+  float greedy_side = 0;  // the share of games in which one side does not explore
+  std::function<void(Ranks, float* probabilities)> custom;
+
+  // Writes weights in proportion to the moves' probabilities, and returns their sum.
+  float weigh(Ranks ranks, size_t best, float rate_now, float* weights) const {
+    const size_t moves = ranks.size();
+    if (choice == Choice::custom) {
+      custom(ranks, weights);
+    } else if (choice == Choice::softmax && rate_now > 0) {
+      for (size_t index = 0; index < moves; ++index) {
+        const float exponent = (ranks[index] - ranks[best]) / rate_now;
+        weights[index] = exponent < kNegligible ? 0 : std::exp(exponent);
+      }
+    } else {
+      const auto ties = static_cast<float>(std::ranges::count(ranks, ranks[best]));
+      for (size_t index = 0; index < moves; ++index) {
+        weights[index] = rate_now / static_cast<float>(moves) +
+                         (ranks[index] == ranks[best] ? (1 - rate_now) / ties : 0);
+      }
+    }
+    float total = 0;
+    for (size_t index = 0; index < moves; ++index) total += weights[index];
+    return total;
+  }
+
+  size_t choose(Ranks ranks, size_t best, float rate_now, Rng& rng, Scratch<float>& scratch) const {
+    if (choice == Choice::epsilon_greedy) {
+      return rng.uniform() < rate_now ? rng.below(ranks.size()) : fair_best(ranks, best, rng);
+    }
+    float* weights = scratch.reset(ranks.size());
+    float left = weigh(ranks, best, rate_now, weights);
+    left *= rng.uniform();
+    size_t chosen = best;
+    for (size_t index = 0; index < ranks.size() && left >= 0; ++index) {
+      if (weights[index] > 0) chosen = index;
+      left -= weights[index];
+    }
+    return chosen;
+  }
+
+ private:
+  static constexpr float kNegligible = -30;
+};
+
+}  // namespace tdplay

@@ -1,0 +1,95 @@
+// Plays the games that a student learns from: against itself, or against a fixed opponent.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "learning/scorer.hpp"
+#include "learning/trainer.hpp"
+
+namespace tdplay {
+
+template <Game G>
+class GameActor final : public Actor {
+ public:
+  using Starts = std::shared_ptr<const std::vector<Line<G>>>;
+
+  // Without a `seat`, the student takes each in turn. Without an opponent, it takes both.
+  GameActor(Student& student, Policy policy, Starts starts, std::unique_ptr<Player<G>> opponent,
+            std::optional<int> seat)
+      : student_(student),
+        policy_(std::move(policy)),
+        starts_(std::move(starts)),
+        opponent_(std::move(opponent)),
+        seat_(seat),
+        line_(starts_->front()),
+        scorer_(line_.game(), student.evaluator) {}
+
+  uint64_t play(uint64_t game_number, const Clock& clock, uint64_t most_steps, Rng& rng) override {
+    line_ = (*starts_)[rng.below(starts_->size())];
+    const int seat = seat_.value_or(static_cast<int>(game_number % 2));
+    const int greedy_side =
+        rng.uniform() < policy_.greedy_side ? static_cast<int>(rng.below(2)) : -1;
+    const float rate = policy_.rate.at(clock);
+    student_.begin_game();
+    for (uint64_t steps = 0;;) {
+      line_.roll_if_due(rng);
+      if (const std::optional<float> outcome = line_.outcome()) {
+        student_.end_game(score_for(0, line_.game(), line_.state(), *outcome));
+        return steps;
+      }
+      if (opponent_ && line_.mover() != seat) {
+        line_.play(opponent_->choose(line_, rng));
+      } else if (steps < most_steps) {
+        decide(line_.mover() == greedy_side, rate, rng);
+        ++steps;
+      } else {
+        student_.cut_game();
+        return steps;
+      }
+    }
+  }
+
+ private:
+  void decide(bool greedy, float rate, Rng& rng) {
+    scorer_.score(line_);
+    const Ranks ranks = scorer_.ranks();
+    const size_t best = first_best(ranks);
+    const size_t chosen = greedy ? fair_best(ranks, best, rng)
+                                 : policy_.choose(shown_to_policy(), best, rate, rng, weights_);
+    const bool explored = ranks[chosen] < ranks[best];
+    const Estimate estimate = scorer_.estimate(chosen);
+    const Decision decision{.chosen = estimate,
+                            .best = explored ? scorer_.estimate(best) : estimate,
+                            .decider = line_.mover(),
+                            .explored = explored,
+                            .learnable = !scorer_.is_settled(chosen)};
+    line_.play(scorer_.successors()[chosen]);
+    observe(line_.game(), line_.state(), student_.evaluator.function.view, line_.mover(),
+            student_.next_observation());
+    student_.record(decision);
+  }
+
+  // A user's policy sees plain values.
+  Ranks shown_to_policy() {
+    if (policy_.choice != Choice::custom) return scorer_.ranks();
+    values_.clear();
+    for (size_t index = 0; index < scorer_.ranks().size(); ++index) {
+      values_.push_back(scorer_.head().value(scorer_.estimate(index)));
+    }
+    return values_;
+  }
+
+  Student& student_;
+  Policy policy_;
+  Starts starts_;
+  std::unique_ptr<Player<G>> opponent_;
+  std::optional<int> seat_;
+  Line<G> line_;
+  Scorer<G> scorer_;
+  Scratch<float> weights_;
+  std::vector<float> values_;
+};
+
+}  // namespace tdplay

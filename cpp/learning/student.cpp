@@ -1,0 +1,140 @@
+#include "learning/student.hpp"
+
+#include <cmath>
+
+#include "support/errors.hpp"
+
+namespace tdplay {
+
+Student::Student(const ValueFunction& function, const Method& method)
+    : evaluator(function),
+      samples(function.observation_size, function.head.width()),
+      function_(function),
+      head_(function.head),
+      method_(method) {}
+
+void Student::set_clock(const Clock& clock) {
+  lambda_ = method_.lambda.at(clock);
+  step_size_ = method_.step_size.at(clock);
+}
+
+void Student::begin_game() {
+  steps_.clear();
+  observations_.clear();
+  last_step_ = {-1, -1};
+  if (!method_.online) return;
+  for (const int chain : {0, 1}) evaluator.workspace->decay_trace(chain, 0);
+}
+
+void Student::record(const Decision& decision) {
+  const int earlier =
+      std::exchange(last_step_[chain_of(decision.decider)], static_cast<int>(steps_.size()));
+  observations_.extend(function_.observation_size);
+  steps_.push_back({.decision = decision, .earlier = earlier});
+  if (method_.online && earlier >= 0) learn_online(steps_.back());
+}
+
+void Student::end_game(float score) {
+  for (const int last : last_step_) {
+    if (last < 0) continue;
+    const Decision& decision = steps_[last].decision;
+    const int side = decision.decider;
+    const Estimate result =
+        head_.exactly(score == 0 ? function_.draw : (side == 0 ? score : -score));
+    if (!decision.learnable && (decision.chosen == result).all()) continue;
+    // The game was ended by a move outside this chain, which the chain sees as one last step.
+    next_observation();
+    record(
+        {.chosen = result, .best = result, .decider = side, .explored = false, .learnable = false});
+  }
+  cut_game();
+}
+
+void Student::cut_game() {
+  if (method_.online) return;
+  Estimate* returns = returns_.reset(steps_.size());
+  for (const int last : last_step_) {
+    if (last >= 0) returns[last] = steps_[last].decision.chosen;
+  }
+  for (size_t index = steps_.size(); index-- > 0;) {
+    const auto& [next, earlier] = steps_[index];
+    if (earlier < 0) continue;
+    const Decision& decision = steps_[earlier].decision;
+    if (is_skipped(next)) {
+      returns[earlier] = decision.chosen;
+      continue;
+    }
+    const Estimate later =
+        lambda_return<Estimate>(bootstrap(next), returns[index], lambda_, is_cut(next));
+    returns[earlier] =
+        head_.discounted(seen_by(decision.decider, next.decider, later), function_.discount);
+    if (!decision.learnable) continue;
+    const Estimate target = seen_by(mover_after(earlier), decision.decider, returns[earlier]);
+    samples.add(observation(earlier), target.data());
+  }
+}
+
+// e = γλe + ∇V and w += αδe, where δ and ∇V are taken from side 0's view, so that one trace serves
+// both sides.
+void Student::learn_online(const Step& step) {
+  const Decision& next = step.decision;
+  const Decision& decision = steps_[step.earlier].decision;
+  const int chain = chain_of(decision.decider);
+  const auto sign = [](int side) { return side == 0 ? 1.0F : -1.0F; };
+  Workspace& workspace = *evaluator.workspace;
+
+  if (!is_skipped(next)) {
+    float raw = 0;
+    float value = sign(decision.decider) * decision.chosen[0];
+    if (decision.learnable) {
+      evaluator.features.clear_without_base();
+      evaluator.encoder->admit(observation(step.earlier), evaluator.features);
+      raw = *evaluator.forward();
+      const float for_mover = head_.estimate(&raw)[0];
+      const float scale = sign(mover_after(step.earlier)) * head_.slope(for_mover);
+      value = sign(mover_after(step.earlier)) * for_mover;
+      workspace.add_to_trace(chain, evaluator.features, &scale);
+    }
+    const float error = function_.discount * sign(next.decider) * bootstrap(next)[0] - value;
+    note_error(raw, error);
+    workspace.follow_trace(chain, error, step_size_);
+  }
+  workspace.decay_trace(chain, is_cut(next) ? 0 : function_.discount * lambda_);
+}
+
+void Student::fit(std::span<const uint8_t* const> records, const Crew& crew) {
+  FeatureBatch& features = evaluator.features;
+  features.clear_without_base();
+  for (const uint8_t* record : records) evaluator.encoder->admit(record, features);
+  const float* raw = evaluator.forward();
+  const size_t width = head_.width();
+  float* output_errors = output_errors_.reset(records.size() * width);
+  for (const uint8_t* record : records) {
+    Estimate target;
+    samples.read_targets(record, target.data());
+    note_error(*raw, head_.errors(raw, target.data(), output_errors));
+    raw += width;
+    output_errors += width;
+  }
+  evaluator.workspace->update(features, output_errors_.data(), step_size_, crew);
+}
+
+void Student::fit_own_samples() {
+  Workspace* const alone = evaluator.workspace.get();
+  for (size_t index = 0; index < samples.size(); ++index) {
+    const uint8_t* record = samples.record(index);
+    fit({&record, 1}, {.members = {&alone, 1}});
+  }
+  samples.clear();
+}
+
+void Student::note_error(float raw, float error) {
+  constexpr float kAbsurd = 1e9F;
+  if (!(std::abs(raw) + std::abs(error) < kAbsurd)) [[unlikely]] {
+    throw Diverged("a value is no longer a sensible number");
+  }
+  squared_error += error * error;
+  ++errors;
+}
+
+}  // namespace tdplay

@@ -1,0 +1,101 @@
+// One thread's learning: from the decisions of a game to changes of the weights.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "learning/returns.hpp"
+#include "learning/samples.hpp"
+#include "learning/schedule.hpp"
+#include "learning/value_function.hpp"
+
+namespace tdplay {
+
+struct Method {
+  bool online = false;  // traces after every move, or λ-returns after the game
+  Schedule lambda;
+  Schedule step_size;
+  Exploration exploration = Exploration::cut;
+  size_t replay_capacity = 0;
+  float replay_ratio = 0;  // replayed samples for each new one
+};
+
+// Estimates are for the side that decided.
+struct Decision {
+  Estimate chosen;
+  Estimate best;
+  int decider;
+  bool explored;
+  bool learnable;  // whether the model, and not the rules, valued the chosen move
+};
+
+class Student {
+ public:
+  Student(const ValueFunction& function, const Method& method);
+
+  // Sets the rates for the next game or batch.
+  void set_clock(const Clock& clock);
+
+  void begin_game();
+  // Room for the observation of the position that the next decision leads to.
+  uint8_t* next_observation() { return observations_.room(function_.observation_size); }
+  void record(const Decision& decision);
+  // `score` is the outcome for side 0.
+  void end_game(float score);
+  // The game stops early, so its last estimates stand in for the rest.
+  void cut_game();
+
+  // One update, shared with the crew.
+  void fit(std::span<const uint8_t* const> records, const Crew& crew);
+  // Learns and drops `samples`, one update each.
+  void fit_own_samples();
+
+  Evaluator evaluator;
+  Samples samples;  // from finished games, not yet learnt
+  double squared_error = 0;
+  uint64_t errors = 0;
+
+ private:
+  struct Step {
+    Decision decision;
+    int earlier;  // the step that learns from this one, or -1
+  };
+
+  // Where a draw is not worth zero the game is not zero-sum, and each side learns from its own
+  // moves.
+  int chain_of(int decider) const { return function_.draw == 0 ? 0 : decider; }
+  const uint8_t* observation(size_t step) const {
+    return &observations_[step * function_.observation_size];
+  }
+  int mover_after(size_t step) const { return observation(step)[function_.cells]; }
+
+  bool is_cut(const Decision& decision) const {
+    return decision.explored && method_.exploration != Exploration::learn;
+  }
+  bool is_skipped(const Decision& decision) const {
+    return decision.explored && method_.exploration == Exploration::skip;
+  }
+  const Estimate& bootstrap(const Decision& decision) const {
+    return method_.exploration == Exploration::learn ? decision.chosen : decision.best;
+  }
+  Estimate seen_by(int viewer, int owner, const Estimate& estimate) const {
+    return viewer == owner ? estimate : head_.flip(estimate);
+  }
+
+  void learn_online(const Step& step);
+  void note_error(float raw, float error);
+
+  const ValueFunction& function_;
+  Head head_;
+  Method method_;
+  float lambda_ = 0;
+  float step_size_ = 0;
+  Scratch<Step> steps_;
+  Scratch<uint8_t> observations_;
+  std::array<int, 2> last_step_{};  // by chain
+  Scratch<Estimate> returns_;
+  Scratch<float> output_errors_;
+};
+
+}  // namespace tdplay

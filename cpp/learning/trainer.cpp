@@ -1,0 +1,196 @@
+#include "learning/trainer.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include "support/errors.hpp"
+#include "support/flush_to_zero.hpp"
+
+namespace tdplay {
+namespace {
+
+constexpr size_t kSmallestShare = 16;      // of a minibatch; with less, the barriers cost more
+constexpr size_t kBatchesInRound = 4;      // so that a minibatch mixes several games
+constexpr size_t kSamplesPerThread = 512;  // so that waiting for the last game is a small loss
+
+}  // namespace
+
+Trainer::Trainer(std::shared_ptr<const ValueFunction> function, const Method& method,
+                 std::shared_ptr<Experience> experience, const ActorFactory& make_actor,
+                 uint64_t longest_game, const Limits& budget, size_t threads)
+    : function_(std::move(function)),
+      method_(method),
+      experience_(std::move(experience)),
+      longest_game_(longest_game),
+      budget_(budget),
+      round_(function_->observation_size, function_->head.width()) {
+  require(threads > 0, "training needs a thread");
+  const Model& model = *function_->model;
+  const bool lock_free = model.lock_free() && !function_->encoder->grows();
+  // With online traces every move waits for the last update, so there are no rounds to share.
+  if (method.online && !lock_free) threads = 1;
+  const size_t batch = model.batch_size();
+  in_rounds_ =
+      !method.online && (batch > 1 || method.replay_capacity > 0 || (threads > 1 && !lock_free));
+  round_size_ = std::max(batch == 1 ? 1 : kBatchesInRound * batch,
+                         threads == 1 ? 1 : kSamplesPerThread * threads);
+
+  const size_t crew_size = std::clamp<size_t>(batch / kSmallestShare, 1, threads);
+  for (size_t member = 0; member < threads; ++member) {
+    Worker& worker = *workers_.emplace_back(std::make_unique<Worker>(*function_, method));
+    worker.actor = make_actor(worker.student);
+    if (member < crew_size) crew_.push_back(worker.student.evaluator.workspace.get());
+  }
+}
+
+void Trainer::run(const Limits& pause) {
+  pause_ = {.games = std::min(pause.games, budget_.games),
+            .steps = std::min(pause.steps, budget_.steps),
+            .seconds = std::min(pause.seconds, budget_.seconds)};
+  stopwatch_ = {};
+  games_ = experience_->games;
+  steps_ = promised_steps_ = experience_->steps;
+  pooled_ = experience_->pending.size();
+  Barrier team(threads());
+  Barrier crew(crew_.size());
+  try {
+    run_team(threads(), [&](size_t member) {
+      const FlushToZero flush;
+      if (in_rounds_) return work_in_rounds(member, team, crew);
+      Worker& worker = *workers_[member];
+      while (play_one_game(worker)) worker.student.fit_own_samples();
+    });
+  } catch (const Diverged& error) {
+    save_counters();
+    throw Diverged("training diverged near step " + std::to_string(experience_->steps) + ": " +
+                   error.what());
+  } catch (...) {
+    save_counters();
+    throw;
+  }
+  save_counters();
+}
+
+void Trainer::save_counters() {
+  experience_->games = games_;
+  experience_->steps = steps_;
+  experience_->seconds += stopwatch_.seconds();
+  for (const auto& worker : workers_) {
+    experience_->squared_error += std::exchange(worker->student.squared_error, 0);
+    experience_->errors += std::exchange(worker->student.errors, 0);
+    experience_->pending.append(worker->student.samples.bytes());
+    worker->student.samples.clear();
+  }
+}
+
+Clock Trainer::clock(uint64_t games, uint64_t steps, double seconds) const {
+  Clock now{.games = static_cast<double>(games), .steps = static_cast<double>(steps)};
+  if (budget_.games != Limits::kNever) {
+    now.budget = now.games / static_cast<double>(budget_.games);
+  } else if (budget_.steps != Limits::kNever) {
+    now.budget = now.steps / static_cast<double>(budget_.steps);
+  } else {
+    now.budget = seconds / budget_.seconds;
+  }
+  return now;
+}
+
+bool Trainer::play_one_game(Worker& worker) {
+  const double seconds = experience_->seconds + stopwatch_.seconds();
+  const uint64_t steps = steps_;
+  if (seconds >= pause_.seconds || steps >= pause_.steps) return false;
+
+  // A budget of steps is met exactly: each game sets aside the most that it could need.
+  uint64_t allowed = longest_game_;
+  const bool counting_steps = budget_.steps != Limits::kNever;
+  if (counting_steps) {
+    uint64_t promised = promised_steps_;
+    do {
+      allowed = std::min(longest_game_, budget_.steps - promised);
+      if (allowed == 0) return false;
+    } while (!promised_steps_.compare_exchange_weak(promised, promised + allowed));
+  }
+  uint64_t number = games_;
+  do {
+    if (number >= pause_.games) return false;
+  } while (!games_.compare_exchange_weak(number, number + 1));
+
+  const Clock now = clock(number, steps, seconds);
+  Rng rng(experience_->seed, Stream::training, number);
+  worker.student.set_clock(now);
+  uint64_t made = 0;
+  try {
+    made = worker.actor->play(number, now, allowed, rng);
+  } catch (...) {
+    --games_;  // so that a resumed run plays it again
+    throw;
+  }
+  steps_ += made;
+  if (counting_steps) promised_steps_ -= allowed - made;
+  return true;
+}
+
+void Trainer::work_in_rounds(size_t member, Barrier& team, Barrier& crew) {
+  Worker& worker = *workers_[member];
+  Student& student = worker.student;
+  const size_t batch = function_->model->batch_size();
+  for (;;) {
+    for (size_t had = 0; pooled_ < round_size_ && play_one_game(worker);) {
+      pooled_ += student.samples.size() - had;
+      had = student.samples.size();
+    }
+    team.wait();
+    if (member == 0) plan_round();
+    team.wait();
+    if (plan_.empty()) return;
+
+    if (member < crew_.size()) {
+      student.set_clock(round_clock_);
+      const size_t shares = plan_.size() / batch * crew_.size();
+      for (size_t share = member; share < shares; share += crew_.size()) {
+        student.fit({plan_.data() + plan_.size() * share / shares,
+                     plan_.data() + plan_.size() * (share + 1) / shares},
+                    {.members = crew_, .me = member, .barrier = &crew});
+      }
+    }
+    team.wait();
+  }
+}
+
+void Trainer::plan_round() {
+  plan_.clear();
+  if (pooled_ < round_size_) return;
+  pooled_ = 0;
+  round_clock_ = clock(games_, steps_, experience_->seconds + stopwatch_.seconds());
+  round_.clear();
+  const auto take = [&](Samples& samples) {
+    round_.append(samples.bytes());
+    samples.clear();
+  };
+  take(experience_->pending);
+  for (const auto& worker : workers_) take(worker->student.samples);
+  for (size_t index = 0; index < round_.size(); ++index) plan_.push_back(round_.record(index));
+
+  Rng rng(experience_->seed, Stream::shuffling, experience_->rounds++);
+  if (method_.replay_capacity > 0) plan_replay(rng);
+  if (function_->model->batch_size() > 1) rng.shuffle(std::span(plan_));
+}
+
+void Trainer::plan_replay(Rng& rng) {
+  Samples& replay = experience_->replay;
+  for (const uint8_t* record : plan_) {
+    if (replay.size() < method_.replay_capacity) {
+      replay.append({record, replay.record_size()});
+    } else {
+      size_t& oldest = experience_->replay_next;
+      std::copy_n(record, replay.record_size(), replay.record(oldest));
+      oldest = (oldest + 1) % replay.size();
+    }
+  }
+  const float wanted = method_.replay_ratio * static_cast<float>(plan_.size());
+  for (auto left = static_cast<size_t>(wanted + rng.uniform()); left > 0; --left) {
+    plan_.push_back(replay.record(rng.below(replay.size())));
+  }
+}
+
+}  // namespace tdplay

@@ -1,0 +1,104 @@
+// Runs games and updates on one or more threads, for any game.
+//
+// Where the model allows it, each thread learns from its game at once. Otherwise the team works in
+// rounds: all play while nobody writes, then a crew learns the pooled samples in minibatches.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <memory>
+#include <vector>
+
+#include "learning/student.hpp"
+#include "support/random.hpp"
+
+namespace tdplay {
+
+// All that a run must keep, beside the weights, in order to go on exactly.
+struct Experience {
+  Experience(const ValueFunction& function, uint64_t seed)
+      : seed(seed),
+        pending(function.observation_size, function.head.width()),
+        replay(function.observation_size, function.head.width()) {}
+
+  uint64_t seed;
+  uint64_t games = 0;
+  uint64_t steps = 0;
+  double seconds = 0;
+  uint64_t rounds = 0;
+  Samples pending;  // too few yet for a round
+  Samples replay;
+  size_t replay_next = 0;  // the oldest record, once the buffer is full
+  double squared_error = 0;
+  uint64_t errors = 0;
+};
+
+// Counts over the agent's whole life. Training ends at the first one reached.
+struct Limits {
+  static constexpr uint64_t kNever = std::numeric_limits<uint64_t>::max();
+  uint64_t games = kNever;
+  uint64_t steps = kNever;
+  double seconds = std::numeric_limits<double>::infinity();
+};
+
+// The part of training that knows the game. An instance serves one thread.
+class Actor {
+ public:
+  virtual ~Actor() = default;
+  // Plays one game, of at most `most_steps` decisions, and returns how many it made.
+  virtual uint64_t play(uint64_t game_number, const Clock& clock, uint64_t most_steps,
+                        Rng& rng) = 0;
+};
+using ActorFactory = std::function<std::unique_ptr<Actor>(Student&)>;
+
+class Trainer {
+ public:
+  Trainer(std::shared_ptr<const ValueFunction> function, const Method& method,
+          std::shared_ptr<Experience> experience, const ActorFactory& make_actor,
+          uint64_t longest_game, const Limits& budget, size_t threads);
+
+  size_t threads() const { return workers_.size(); }
+
+  // Trains until the budget or the pause. A pause waits for the end of a game and changes no
+  // result.
+  void run(const Limits& pause);
+
+ private:
+  struct alignas(kCacheLine) Worker {
+    Worker(const ValueFunction& function, const Method& method) : student(function, method) {}
+    Student student;
+    std::unique_ptr<Actor> actor;
+  };
+
+  bool play_one_game(Worker& worker);
+  Clock clock(uint64_t games, uint64_t steps, double seconds) const;
+  void work_in_rounds(size_t member, Barrier& team, Barrier& crew);
+  void plan_round();
+  void plan_replay(Rng& rng);
+  void save_counters();
+
+  std::shared_ptr<const ValueFunction> function_;
+  Method method_;
+  std::shared_ptr<Experience> experience_;
+  uint64_t longest_game_;
+  Limits budget_;
+  std::vector<std::unique_ptr<Worker>> workers_;
+  std::vector<Workspace*> crew_;
+  bool in_rounds_;
+  size_t round_size_;
+
+  Limits pause_;
+  Stopwatch stopwatch_;
+  Clock round_clock_;
+  Samples round_;
+  std::vector<const uint8_t*> plan_;  // the records of this round, in order; empty to stop
+
+  alignas(kCacheLine) std::atomic<uint64_t> games_ = 0;
+  std::atomic<uint64_t> steps_ = 0;
+  std::atomic<uint64_t> promised_steps_ = 0;  // made, or set aside for games under way
+  std::atomic<size_t> pooled_ = 0;
+};
+
+}  // namespace tdplay

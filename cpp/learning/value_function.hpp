@@ -1,0 +1,39 @@
+// All that an agent needs in order to play. Values are for the side to move.
+#pragma once
+
+#include <memory>
+
+#include "features/encoder.hpp"
+#include "models/head.hpp"
+#include "models/model.hpp"
+
+namespace tdplay {
+
+struct ValueFunction {
+  int view;
+  size_t cells;
+  size_t observation_size;
+  std::shared_ptr<const Encoder> encoder;  // each thread works on a copy
+  std::shared_ptr<Model> model;
+  Head head;
+  float discount;
+  float draw;    // what a draw is worth to each side
+  bool tactics;  // whether the rules, not the model, value a position that they settle
+};
+
+// One thread's encoder and workspace.
+struct Evaluator {
+  explicit Evaluator(const ValueFunction& function)
+      : function(function),
+        encoder(function.encoder->copy()),
+        workspace(function.model->workspace()) {}
+
+  const float* forward() { return workspace->forward(features); }
+
+  const ValueFunction& function;
+  std::unique_ptr<Encoder> encoder;
+  std::unique_ptr<Workspace> workspace;
+  FeatureBatch features;
+};
+
+}  // namespace tdplay

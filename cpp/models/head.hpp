@@ -1,0 +1,108 @@
+// What a model's raw outputs mean.
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include "support/errors.hpp"
+
+namespace tdplay {
+
+enum class Output : uint8_t {
+  identity,  // the value; squared error
+  tanh,      // the value squashed into the range of scores; squared error
+  logistic,  // the same value; cross-entropy, whose gradient does not vanish near the ends
+  outcomes,  // a probability for each whole score from lowest to highest; cross-entropy
+};
+
+// A value in the first entry, or the probabilities of the outcomes. Estimates mix linearly.
+using Estimate = Eigen::Array<float, 8, 1>;
+
+class Head {
+ public:
+  Head(Output output, float max_score)
+      : output_(output),
+        max_score_(max_score),
+        width_(output == Output::outcomes ? 2 * static_cast<int>(max_score) + 1 : 1) {
+    require(output != Output::outcomes ||
+                (max_score == std::floor(max_score) && width_ <= Estimate::SizeAtCompileTime),
+            "the 'outcomes' output needs a game whose highest score is 1, 2 or 3");
+    scores_[0] = 1;
+    if (width_ == 1) return;
+    for (int index = 0; index < width_; ++index)
+      scores_[index] = static_cast<float>(index) - max_score;
+  }
+
+  int width() const { return width_; }
+  float max_score() const { return max_score_; }
+  float value(const Estimate& estimate) const {
+    return width_ == 1 ? estimate[0] : (estimate * scores_).sum();
+  }
+
+  Estimate estimate(const float* raw) const {
+    if (output_ == Output::identity) return exactly(*raw);
+    if (width_ == 1) return exactly(max_score_ * std::tanh(*raw));
+    Estimate logits = Estimate::Constant(raw[0]);
+    std::copy_n(raw, width_, logits.data());
+    Estimate weights = (logits - logits.maxCoeff()).exp();
+    weights.tail(weights.size() - width_).setZero();
+    return weights / weights.sum();
+  }
+
+  Estimate exactly(float score) const {
+    if (width_ == 1) return scores_ * score;
+    Estimate shares = (1 - (scores_ - score).abs()).max(0.0F);
+    shares.tail(shares.size() - width_).setZero();
+    return shares;
+  }
+
+  // The other side's view.
+  Estimate flip(Estimate estimate) const {
+    if (width_ == 1) return -estimate;
+    std::reverse(estimate.data(), estimate.data() + width_);
+    return estimate;
+  }
+
+  Estimate discounted(const Estimate& estimate, float discount) const {
+    if (width_ == 1) return discount * estimate;
+    return discount * estimate + (1 - discount) * exactly(0);
+  }
+
+  // What moves are compared by: the value, but before any squashing, which would blur the ends.
+  float rank(const float* raw) const { return width_ == 1 ? *raw : value(estimate(raw)); }
+  float rank_of_value(float value) const {
+    if (!squashed() || value == 0) return value;
+    constexpr float kAlmostOne = 1 - 1e-6F;
+    return std::atanh(std::clamp(value / max_score_, -kAlmostOne, kAlmostOne));
+  }
+
+  // The factor between an error in the value and the error of the raw output.
+  float slope(float value) const {
+    if (output_ != Output::tanh) return 1;
+    return max_score_ - value * value / max_score_;
+  }
+
+  // The loss's downhill gradient at the raw outputs. Returns the error in the value.
+  float errors(const float* raw, const float* target, float* errors) const {
+    const Estimate current = estimate(raw);
+    float error = 0;
+    for (int index = 0; index < width_; ++index) {
+      const float difference = target[index] - current[index];
+      errors[index] = difference * slope(current[0]);
+      error += difference * scores_[index];
+    }
+    return error;
+  }
+
+ private:
+  bool squashed() const { return output_ == Output::tanh || output_ == Output::logistic; }
+
+  Output output_;
+  float max_score_;
+  int width_;
+  Estimate scores_ = Estimate::Zero();
+};
+
+}  // namespace tdplay

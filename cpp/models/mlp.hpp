@@ -1,0 +1,43 @@
+// The weights of a multilayer perceptron whose first layer sums the rows of its active inputs.
+#pragma once
+
+#include <vector>
+
+#include "models/model.hpp"
+
+namespace tdplay {
+
+class Mlp final : public Model {
+ public:
+  // Widths are padded to whole blocks with units that stay zero.
+  struct Layer {
+    size_t units;
+    size_t width;
+    size_t weights;  // offset in `dense` of [units before][width]; the first layer's are in `rows`
+    size_t bias;
+  };
+
+  Mlp(const MlpShape& shape, const Optimizer& optimizer, uint64_t seed);
+
+  std::unique_ptr<Workspace> workspace() override;
+  size_t inputs() const override { return shape.inputs; }
+  size_t outputs() const override { return shape.outputs; }
+  size_t batch_size() const override { return shape.batch_size; }
+  bool lock_free() const override { return false; }
+  std::vector<Tensor> tensors() const override;
+
+  // Whether the first layer is too large to stay in a core's own cache.
+  bool is_table() const { return rows.weights.size() * sizeof(float) > (size_t{1} << 20); }
+
+  MlpShape shape;
+  std::vector<Layer> hidden;
+  size_t head_weights = 0;  // [outputs][last width], so that one output costs one dot product
+  size_t head_bias = 0;
+  Parameters rows;
+  Parameters dense;
+
+ private:
+  void randomize(uint64_t seed);
+};
+
+}  // namespace tdplay

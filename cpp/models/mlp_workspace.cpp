@@ -1,0 +1,246 @@
+// The MLP's forward pass, backward pass and update.
+//
+// A crew shares a minibatch without a data race. Each member finds the gradient of its own samples
+// while nobody writes; after a barrier, each sums and applies the part of the weights that it owns.
+#include "models/kernels.hpp"
+#include "models/mlp.hpp"
+#include "models/row_sums.hpp"
+
+namespace tdplay {
+namespace {
+
+using kernels::kBlock;
+using kernels::matrix;
+
+struct Gradient {
+  explicit Gradient(const Mlp& net) : rows(net.hidden[0].width) {}
+  RowSums rows;
+  ZeroedArray<float> dense;  // made on first use, since most workspaces only play
+};
+
+class MlpWorkspace final : public Workspace {
+ public:
+  explicit MlpWorkspace(Mlp& net)
+      : net_(net),
+        first_width_(net.hidden[0].width),
+        base_(first_width_),
+        values_(net.hidden.size()),
+        errors_(net.hidden.size()),
+        gradient_(net),
+        traces_{Gradient(net), Gradient(net)} {}
+
+  const float* forward(const FeatureBatch& batch) override {
+    const size_t items = batch.items();
+    sum_inputs(batch);
+    activate(0, items);
+    for (size_t index = 1; index < net_.hidden.size(); ++index) {
+      const Mlp::Layer& before = net_.hidden[index - 1];
+      const Mlp::Layer& layer = net_.hidden[index];
+      kernels::multiply({dense(layer.weights), dense(layer.bias), before.units, layer.width}, items,
+                        values_[index - 1].data(), before.width,
+                        values_[index].reset(items * layer.width));
+      activate(index, items);
+    }
+    const size_t width = net_.hidden.back().width;
+    float* next = outputs_.reset(items * net_.outputs());
+    for (size_t item = 0; item < items; ++item) {
+      for (size_t output = 0; output < net_.outputs(); ++output) {
+        *next++ = dense(net_.head_bias)[output] +
+                  kernels::dot(&values_.back()[item * width],
+                               dense(net_.head_weights) + output * width, width);
+      }
+    }
+    return outputs_.data();
+  }
+
+  void update(const FeatureBatch& batch, const float* errors, float step,
+              const Crew& crew) override {
+    const size_t members = crew.members.size();
+    const auto member = [&](size_t index) {
+      return static_cast<MlpWorkspace*>(crew.members[index]);
+    };
+    scale(gradient_, 0);
+    backward(batch.items(), errors, gradient_);
+    deal_inputs(batch, members);
+    if (crew.me == 0) {
+      step_ = step;
+      optimizer_ = net_.begin_update(step_);
+    }
+    if (members > 1) crew.barrier->wait();
+
+    const size_t blocks = gradient_.dense.size() / kBlock;
+    const size_t first = blocks * crew.me / members * kBlock;
+    const size_t size = blocks * (crew.me + 1) / members * kBlock - first;
+    for (size_t index = 0; index < members; ++index) {
+      const MlpWorkspace& other = *member(index);
+      other.add_inputs(crew.me, gradient_.rows);
+      if (index == crew.me) continue;
+      kernels::add_scaled(1, other.gradient_.dense.data() + first, size,
+                          gradient_.dense.data() + first);
+    }
+    apply(member(0)->optimizer_, member(0)->step_, 1, gradient_, first, size);
+    if (members > 1) crew.barrier->wait();
+  }
+
+  void decay_trace(int side, float factor) override { scale(traces_[side], factor); }
+
+  void add_to_trace(int side, const FeatureBatch& batch, const float* scales) override {
+    backward(1, scales, traces_[side]);
+    deal_inputs(batch, 1);
+    add_inputs(0, traces_[side].rows);
+  }
+
+  void follow_trace(int side, float error, float step) override {
+    const Optimizer optimizer = net_.begin_update(step);
+    apply(optimizer, step, error, traces_[side], 0, traces_[side].dense.size());
+  }
+
+ private:
+  struct Input {
+    Feature feature;
+    uint32_t errors;  // offset of its item's errors in the first layer
+  };
+
+  const float* dense(size_t offset) const { return &net_.dense.weights[offset]; }
+
+  void sum_inputs(const FeatureBatch& batch) {
+    const float* rows = net_.rows.weights.data();
+    if (net_.is_table()) {
+      for (const Feature& feature : batch.features) prefetch(rows + feature.row * first_width_);
+    }
+    float* out = values_[0].reset(batch.items() * first_width_);
+    kernels::sum_rows(batch.base(), rows, first_width_, dense(net_.hidden[0].bias), base_.data());
+    for (size_t item = 0; item < batch.items(); ++item) {
+      kernels::sum_rows(batch.item(item), rows, first_width_, base_.data(),
+                        out + item * first_width_);
+    }
+  }
+
+  void activate(size_t index, size_t items) {
+    const Mlp::Layer& layer = net_.hidden[index];
+    float* values = values_[index].data();
+    kernels::activate(net_.shape.activation, values, items * layer.width);
+    if (net_.shape.activation != Activation::sigmoid || layer.units == layer.width) return;
+    // The sigmoid of a padding unit is a half, and would start to learn.
+    matrix(values, items, layer.width).rightCols(layer.width - layer.units).setZero();
+  }
+
+  void scale(Gradient& gradient, float factor) const {
+    if (gradient.dense.size() == 0) gradient.dense = ZeroedArray<float>(net_.dense.weights.size());
+    gradient.rows.scale(factor);
+    auto values = kernels::vector(gradient.dense.data(), gradient.dense.size());
+    if (factor == 0) {
+      values.setZero();
+    } else {
+      values *= factor;
+    }
+  }
+
+  // Adds to the dense part of a gradient, and leaves the first layer's errors in `errors_[0]`.
+  void backward(size_t items, const float* output_errors, Gradient& gradient) {
+    float* sums = gradient.dense.data();
+    const size_t last_width = net_.hidden.back().width;
+    float* last_errors = errors_.back().reset(items * last_width);
+    std::fill_n(last_errors, items * last_width, 0.0F);
+    for (size_t item = 0; item < items; ++item) {
+      for (size_t output = 0; output < net_.outputs(); ++output) {
+        const float error = *output_errors++;
+        if (error == 0) continue;
+        const size_t weights = net_.head_weights + output * last_width;
+        sums[net_.head_bias + output] += error;
+        kernels::add_scaled(error, &values_.back()[item * last_width], last_width, sums + weights);
+        kernels::add_scaled(error, dense(weights), last_width, last_errors + item * last_width);
+      }
+    }
+    for (size_t index = net_.hidden.size(); index-- > 0;) {
+      const Mlp::Layer& layer = net_.hidden[index];
+      float* errors = errors_[index].data();
+      kernels::scale_by_slope(net_.shape.activation, values_[index].data(), errors,
+                              items * layer.width);
+      for (size_t item = 0; item < items; ++item) {
+        kernels::add_scaled(1, errors + item * layer.width, layer.width, sums + layer.bias);
+      }
+      if (index > 0) backward_through(index, items, sums);
+    }
+  }
+
+  void backward_through(size_t index, size_t items, float* sums) {
+    const Mlp::Layer& before = net_.hidden[index - 1];
+    const Mlp::Layer& layer = net_.hidden[index];
+    const auto errors = matrix(errors_[index].data(), items, layer.width);
+    const auto inputs =
+        matrix(values_[index - 1].data(), items, before.width).leftCols(before.units);
+    auto earlier = matrix(errors_[index - 1].reset(items * before.width), items, before.width);
+    matrix(sums + layer.weights, before.units, layer.width).noalias() +=
+        inputs.transpose() * errors;
+    earlier.setZero();
+    earlier.leftCols(before.units).noalias() +=
+        errors * matrix(dense(layer.weights), before.units, layer.width).transpose();
+  }
+
+  // Sorts the active inputs by the member that owns their row.
+  void deal_inputs(const FeatureBatch& batch, size_t members) {
+    inputs_.resize(std::max(members, inputs_.size()));
+    Input** ends = input_ends_.reset(members);
+    for (size_t owner = 0; owner < members; ++owner)
+      ends[owner] = inputs_[owner].reset(batch.features.size());
+    for (size_t item = 0; item < batch.items(); ++item) {
+      const auto errors = static_cast<uint32_t>(item * first_width_);
+      for (const Feature feature : batch.item(item)) {
+        const uint32_t scrambled = feature.row * 0x85ebca6bU;
+        *ends[(uint64_t{scrambled} * members) >> 32]++ = {.feature = feature, .errors = errors};
+      }
+    }
+    for (size_t owner = 0; owner < members; ++owner) inputs_[owner].commit(ends[owner]);
+  }
+
+  void add_inputs(size_t owner, RowSums& sums) const {
+    sums.reserve(std::min(inputs_[owner].size(), net_.inputs()));
+    const float* errors = errors_[0].data();
+    const size_t width = first_width_;
+    for (const Input input : inputs_[owner]) {
+      kernels::add_scaled(input.feature.value, errors + input.errors, width,
+                          sums.at(input.feature.row));
+    }
+  }
+
+  void apply(const Optimizer optimizer, float step, float scale, const Gradient& gradient,
+             size_t first_dense, size_t dense_size) const {
+    with_rule(optimizer.rule, [&](auto rule) {
+      constexpr Rule kRule = decltype(rule)::value;
+      constexpr size_t kAhead = 24;
+      const RowSums& sums = gradient.rows;
+      for (size_t place = 0; place < sums.size(); ++place) {
+        if (place + kAhead < sums.size()) {
+          const size_t offset = sums.row(place + kAhead) * first_width_;
+          prefetch(&net_.rows.weights[offset]);
+          for (int slot = 0; slot < slots_of(kRule); ++slot)
+            prefetch(&net_.rows.slots[slot][offset]);
+        }
+        kernels::apply<kRule>(optimizer, step, scale, sums.sum(place), net_.rows,
+                              sums.row(place) * first_width_, first_width_);
+      }
+      kernels::apply<kRule>(optimizer, step, scale, gradient.dense.data() + first_dense, net_.dense,
+                            first_dense, dense_size);
+    });
+  }
+
+  Mlp& net_;
+  size_t first_width_;
+  ZeroedArray<float> base_;
+  std::vector<Scratch<float>> values_;  // by layer: [item][width]
+  std::vector<Scratch<float>> errors_;
+  Scratch<float> outputs_;
+  std::vector<Scratch<Input>> inputs_;  // by owner
+  Scratch<Input*> input_ends_;
+  Gradient gradient_;
+  std::array<Gradient, 2> traces_;
+  Optimizer optimizer_;  // the first member's serves the whole crew
+  float step_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Workspace> Mlp::workspace() { return std::make_unique<MlpWorkspace>(*this); }
+
+}  // namespace tdplay

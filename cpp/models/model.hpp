@@ -1,0 +1,112 @@
+// A function from features to a few raw outputs, and the ways it is changed.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "features/batch.hpp"
+#include "models/optimizer.hpp"
+#include "support/team.hpp"
+
+namespace tdplay {
+
+// Weights, with what the optimiser keeps for each.
+struct Parameters {
+  Parameters() = default;
+  Parameters(size_t size, Rule rule) : weights(size) {
+    for (int slot = 0; slot < slots_of(rule); ++slot) slots[slot] = ZeroedArray<float>(size);
+  }
+
+  ZeroedArray<float> weights;
+  std::array<ZeroedArray<float>, 2> slots;
+};
+
+// A named matrix inside some parameters.
+struct Tensor {
+  std::string name;
+  const Parameters* parameters;
+  size_t offset;
+  size_t rows;
+  size_t columns;
+  size_t stride;
+};
+
+class Workspace;
+
+// The threads that share one minibatch.
+struct Crew {
+  std::span<Workspace* const> members;
+  size_t me = 0;
+  Barrier* barrier = nullptr;  // needed by two or more
+};
+
+// One thread's way into a model. Each call after `forward` refers to the batch given to it.
+class Workspace {
+ public:
+  virtual ~Workspace() = default;
+
+  // The outputs, item by item.
+  virtual const float* forward(const FeatureBatch& batch) = 0;
+
+  // One optimiser step along the sum of each output's gradient times its error. The batch has no
+  // base. Every member of the crew calls this with its own share.
+  virtual void update(const FeatureBatch& batch, const float* errors, float step,
+                      const Crew& crew) = 0;
+
+  // An eligibility trace is a decaying sum of gradients. There is one for each side.
+  virtual void decay_trace(int side, float factor) = 0;
+  virtual void add_to_trace(int side, const FeatureBatch& batch, const float* scales) = 0;
+  virtual void follow_trace(int side, float error, float step) = 0;
+};
+
+class Model {
+ public:
+  explicit Model(const Optimizer& optimizer) : optimizer_(optimizer) {}
+  virtual ~Model() = default;
+
+  virtual std::unique_ptr<Workspace> workspace() = 0;
+  virtual size_t inputs() const = 0;
+  virtual size_t outputs() const = 0;
+  // The first has one row for each input.
+  virtual std::vector<Tensor> tensors() const = 0;
+
+  // Samples in one update.
+  virtual size_t batch_size() const = 0;
+  // Whether one thread may update while others read or update.
+  virtual bool lock_free() const = 0;
+
+  Rule rule() const { return optimizer_.rule; }
+
+  // The optimiser for one more update; may rescale the step.
+  Optimizer begin_update(float& step) {
+    Optimizer optimizer = optimizer_;
+    if (optimizer.rule == Rule::adam) optimizer.correct_bias(step, ++adam_updates);
+    return optimizer;
+  }
+
+  std::atomic<uint64_t> adam_updates = 0;
+
+ private:
+  Optimizer optimizer_;
+};
+
+std::unique_ptr<Model> make_linear(size_t inputs, size_t outputs, const Optimizer& optimizer);
+
+enum class Activation : uint8_t { relu, tanh, sigmoid };
+
+struct MlpShape {
+  size_t inputs;
+  size_t active_inputs;
+  std::vector<size_t> hidden;
+  size_t outputs;
+  Activation activation;
+  size_t batch_size;
+};
+std::unique_ptr<Model> make_mlp(const MlpShape& shape, const Optimizer& optimizer, uint64_t seed);
+
+}  // namespace tdplay

@@ -1,0 +1,99 @@
+// Monte Carlo tree search with UCB1 and uniformly random rollouts (Kocsis and Szepesvári, 2006).
+// The tree stops where dice are due; the rollouts roll them.
+#pragma once
+
+#include <cmath>
+#include <vector>
+
+#include "games/counting.hpp"
+#include "games/line.hpp"
+
+namespace tdplay {
+
+template <Game G>
+class MctsPlayer final : public Player<G> {
+ public:
+  MctsPlayer(const G& game, uint32_t simulations, float exploration)
+      : game_(game), simulations_(simulations), exploration_(exploration), rollouts_(game) {}
+
+  StateOf<G> choose(const Line<G>& line, Rng& rng) override {
+    nodes_.assign(1, {.state = line.state()});
+    expand(0, rng);
+    if (nodes_[0].children == 1) return nodes_[1].state;
+    for (uint32_t simulation = 0; simulation < simulations_; ++simulation) {
+      if (simulation % 64 == 0) poll_interrupt();
+      simulate(line.moves(), rng);
+    }
+    const float sign = line.mover() == 0 ? 1 : -1;
+    return nodes_[best_child(0,
+                             [&](const Node& child) {
+                               return child.visits + sign * child.total / (2 * child.visits + 1);
+                             })]
+        .state;
+  }
+
+ private:
+  struct Node {
+    StateOf<G> state;
+    uint32_t first_child = 0;
+    uint32_t children = 0;
+    float visits = 0;
+    float total = 0;  // for side 0, as a share of the highest score
+  };
+
+  // Children are shuffled, so that the first of equals is a fair choice.
+  void expand(size_t parent, Rng& rng) {
+    list_successors(game_, nodes_[parent].state, successors_);
+    rng.shuffle(std::span(successors_.data(), successors_.size()));
+    nodes_[parent].first_child = static_cast<uint32_t>(nodes_.size());
+    nodes_[parent].children = static_cast<uint32_t>(successors_.size());
+    for (const StateOf<G>& next : successors_) nodes_.push_back({.state = next});
+  }
+
+  template <class Merit>
+  size_t best_child(size_t parent, Merit merit) const {
+    const auto children =
+        std::span(nodes_).subspan(nodes_[parent].first_child, nodes_[parent].children);
+    return static_cast<size_t>(&*std::ranges::max_element(children, {}, merit) - nodes_.data());
+  }
+
+  size_t select(size_t parent) const {
+    const Node& node = nodes_[parent];
+    const float sign = game_.mover(node.state) == 0 ? 1 : -1;
+    const float bonus = exploration_ * std::sqrt(std::log(node.visits + 1));
+    return best_child(parent, [&](const Node& child) {
+      if (child.visits == 0) return HUGE_VALF;
+      return sign * child.total / child.visits + bonus / std::sqrt(child.visits);
+    });
+  }
+
+  void simulate(uint32_t moves, Rng& rng) {
+    path_.assign(1, 0);
+    for (size_t at = 0;;) {
+      if (nodes_[at].children == 0) {
+        const StateOf<G>& state = nodes_[at].state;
+        if (nodes_[at].visits == 0 || game_.outcome(state) || is_chance(game_, state)) break;
+        expand(at, rng);
+      }
+      at = select(at);
+      path_.push_back(at);
+      ++moves;
+    }
+    const float score =
+        rollouts_.finish(nodes_[path_.back()].state, moves, rng) / game_.info().max_score;
+    for (const size_t index : path_) {
+      nodes_[index].visits += 1;
+      nodes_[index].total += score;
+    }
+  }
+
+  const G& game_;
+  uint32_t simulations_;
+  float exploration_;
+  RandomGames<G> rollouts_;
+  std::vector<Node> nodes_;
+  std::vector<size_t> path_;
+  States<G> successors_;
+};
+
+}  // namespace tdplay

@@ -1,0 +1,83 @@
+// The simple players: random, greedy and perfect.
+#pragma once
+
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "games/line.hpp"
+#include "learning/scorer.hpp"
+#include "support/team.hpp"
+
+namespace tdplay {
+
+template <Game G>
+class RandomPlayer final : public Player<G> {
+ public:
+  StateOf<G> choose(const Line<G>& line, Rng& rng) override {
+    return random_successor(line.game(), line.state(), rng, scratch_);
+  }
+
+ private:
+  States<G> scratch_;
+};
+
+template <Game G>
+class GreedyPlayer final : public Player<G> {
+ public:
+  GreedyPlayer(const G& game, std::shared_ptr<const ValueFunction> function)
+      : function_(std::move(function)), evaluator_(*function_), scorer_(game, evaluator_) {}
+
+  StateOf<G> choose(const Line<G>& line, Rng& rng) override {
+    const Ranks ranks = score(line).ranks();
+    return scorer_.successors()[fair_best(ranks, first_best(ranks), rng)];
+  }
+
+  const Scorer<G>& score(const Line<G>& line) {
+    scorer_.score(line);
+    return scorer_;
+  }
+
+ private:
+  std::shared_ptr<const ValueFunction> function_;
+  Evaluator evaluator_;
+  Scorer<G> scorer_;
+};
+
+// Solves the whole game by minimax, and plays any of the moves that keep its value.
+template <Game G>
+class PerfectPlayer final : public Player<G> {
+ public:
+  explicit PerfectPlayer(const G& game) : game_(game) {
+    require(game.info().solvable, "there is a perfect player for tic-tac-toe only");
+  }
+
+  StateOf<G> choose(const Line<G>& line, Rng& rng) override {
+    list_successors(game_, line.state(), successors_);
+    values_.clear();
+    for (const auto& next : successors_)
+      values_.push_back(score_for(line.mover(), game_, next, solve(next)));
+    return successors_[fair_best(values_, first_best(values_), rng)];
+  }
+
+ private:
+  float solve(const StateOf<G>& state) {
+    if (const std::optional<float> outcome = game_.outcome(state)) return *outcome;
+    if (const auto known = solved_.find(game_.key(state)); known != solved_.end())
+      return known->second;
+    States<G> successors;
+    game_.successors(state, successors);
+    float best = -game_.info().max_score;
+    for (const auto& next : successors) {
+      best = std::max(best, score_for(game_.mover(state), game_, next, solve(next)));
+    }
+    return solved_[game_.key(state)] = best;
+  }
+
+  const G& game_;
+  std::unordered_map<uint64_t, float> solved_;
+  States<G> successors_;
+  std::vector<float> values_;
+};
+
+}  // namespace tdplay

@@ -1,0 +1,44 @@
+// Threads that work in phases, and the way a long call is interrupted.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <functional>
+
+#include "support/memory.hpp"
+
+namespace tdplay {
+
+class Stopwatch {
+ public:
+  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
+
+// Runs work(0) on this thread and work(1) .. work(size - 1) on others. The first exception stops
+// the others at their next barrier or poll, and is rethrown here.
+void run_team(size_t size, const std::function<void(size_t)>& work);
+
+// For members of one team. It spins, since a phase lasts less than a thread takes to wake.
+class Barrier {
+ public:
+  explicit Barrier(size_t size) : size_(size) {}
+  void wait();
+
+ private:
+  size_t size_;
+  alignas(kCacheLine) std::atomic<size_t> arrived_ = 0;
+  alignas(kCacheLine) std::atomic<size_t> phase_ = 0;
+};
+
+// The host's check for Ctrl-C, which throws to stop the call.
+void set_interrupt_check(void (*check)());
+
+// Call at least every few milliseconds in work of unbounded length. Costs one clock reading.
+void poll_interrupt();
+
+}  // namespace tdplay
