@@ -1,0 +1,47 @@
+"""Fast value-function reinforcement learning."""
+
+from tdplay import (
+    callbacks,
+    config,
+    features,
+    games,
+    learners,
+    models,
+    optimizers,
+    players,
+    policies,
+    schedules,
+)
+from tdplay._core import level as build
+from tdplay.agent import Agent, load
+from tdplay.games import Game, Position, check_game, game, perft, playouts
+from tdplay.matches import MatchResult, match
+from tdplay.training import DivergenceError, Report
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Agent",
+    "DivergenceError",
+    "Game",
+    "MatchResult",
+    "Position",
+    "Report",
+    "build",
+    "callbacks",
+    "check_game",
+    "config",
+    "features",
+    "game",
+    "games",
+    "learners",
+    "load",
+    "match",
+    "models",
+    "optimizers",
+    "perft",
+    "players",
+    "playouts",
+    "policies",
+    "schedules",
+]

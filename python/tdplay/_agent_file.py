@@ -1,0 +1,159 @@
+"""The saved form of an agent: safetensors, with JSON in the metadata. docs/files.md describes it."""
+
+import json
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from tdplay._machinery import Machinery
+from tdplay._settings import NotNegative, Tally, parsed, plain
+from tdplay._system import PathLike, write_atomically
+from tdplay.config import Config
+from tdplay.training import Run
+
+FORMAT = "tdplay-agent"
+VERSION = 1
+
+Arrays = dict[str, NDArray[Any]]
+_FIRST_LAYER = "layer0.weight"
+_EXPERIENCE = ("games", "steps", "seconds", "rounds", "replay_next")
+
+
+class Counters(msgspec.Struct, forbid_unknown_fields=True):
+    games: Tally
+    steps: Tally
+    seconds: NotNegative
+    rounds: Tally
+    replay_next: Tally
+    adam_updates: Tally
+    clock_hand: Tally
+
+
+class Header(msgspec.Struct, forbid_unknown_fields=True):
+    game: str
+    seed: Tally
+    config: Config
+    counters: Counters
+    run: Run | None
+
+
+@dataclass
+class Snapshot:
+    """A copy of all that an agent is."""
+
+    header: Header
+    arrays: Arrays
+
+
+def _weight_views(machinery: Machinery) -> Arrays:
+    return {
+        name + suffix: view
+        for name, views in machinery.model.tensors().items()
+        for suffix, view in zip(("", ".slot0", ".slot1"), views, strict=False)
+    }
+
+
+def take_snapshot(game: str, seed: int, machinery: Machinery, run: Run | None) -> Snapshot:
+    model, index, experience = machinery.model, machinery.index, machinery.experience
+    # Most rows of a large first layer are never touched, and are left out.
+    rows = model.used_rows(machinery.inputs())
+    arrays: Arrays = {
+        name: view.take(rows, axis=0) if name.startswith(_FIRST_LAYER) else view.copy()
+        for name, view in _weight_views(machinery).items()
+    }
+    arrays |= {"rows": rows, "pending": experience.pending.records()}
+    arrays |= {"replay": experience.replay.records()}
+    if index:
+        arrays |= {"table.keys": index.keys(), "table.spared": index.spared()}
+    counters = Counters(
+        **{name: getattr(experience, name) for name in _EXPERIENCE},
+        adam_updates=model.adam_updates,
+        clock_hand=index.hand() if index else 0,
+    )
+    return Snapshot(Header(game, seed, machinery.config, counters, run), arrays)
+
+
+def restore(machinery: Machinery, snapshot: Snapshot) -> None:
+    """Fills fresh machinery, and raises ValueError where the snapshot does not fit it."""
+    arrays, counters = dict(snapshot.arrays), snapshot.header.counters
+    index, experience = machinery.index, machinery.experience
+
+    def take(name: str, dtype: type, shape: tuple[int, ...] | None = None) -> NDArray[Any]:
+        array = arrays.pop(name, None)
+        if array is None or array.dtype != dtype or array.shape != (shape or (array.size,)):
+            raise ValueError(f"its array {name!r} is missing or does not fit its settings")
+        return array
+
+    if index:
+        keys, spared = take("table.keys", np.uint64), take("table.spared", np.uint8)
+        index.restore(keys, spared, counters.clock_hand)
+    rows = take("rows", np.uint32)
+    if rows.size and rows.max() >= machinery.inputs():
+        raise ValueError("it has weights for inputs that its settings do not have")
+    for name, view in _weight_views(machinery).items():
+        if name.startswith(_FIRST_LAYER):
+            view[rows] = take(name, np.float32, (len(rows), view.shape[1]))
+        else:
+            view[:] = take(name, np.float32, view.shape)
+    experience.pending.restore(machinery.view, take("pending", np.uint8))
+    replayed = take("replay", np.uint8)
+    experience.replay.restore(machinery.view, replayed)
+    if counters.replay_next * experience.replay.record_size() >= max(1, replayed.size):
+        raise ValueError("its place in the replay buffer is past the end")
+    if arrays:
+        raise ValueError(f"its settings have no use for its arrays {sorted(arrays)}")
+    for name in _EXPERIENCE:
+        setattr(experience, name, getattr(counters, name))
+    machinery.model.adam_updates = counters.adam_updates
+
+
+def is_finite(snapshot: Snapshot) -> bool:
+    floats = (array for array in snapshot.arrays.values() if array.dtype == np.float32)
+    return all(np.isfinite(array).all() for array in floats)
+
+
+def _checksum(arrays: Arrays) -> str:
+    checksum = 0
+    for name in sorted(arrays):
+        checksum = zlib.crc32(arrays[name].reshape(-1).data, checksum)
+    return f"{checksum:08x}"
+
+
+def write(snapshot: Snapshot, path: PathLike) -> None:
+    metadata = {
+        "format": FORMAT,
+        "version": str(VERSION),
+        "agent": json.dumps(plain(snapshot.header)),
+        "crc32": _checksum(snapshot.arrays),
+    }
+    write_atomically(path, safetensors.numpy.save(snapshot.arrays, metadata))
+
+
+def read(path: PathLike) -> Snapshot:
+    """Raises ValueError with what is wrong, or OSError."""
+    Path(path).open("rb").close()  # safetensors' own errors do not say why a file cannot be opened
+    try:
+        with safetensors.safe_open(path, framework="numpy") as file:
+            metadata = file.metadata() or {}
+            if metadata.get("format") != FORMAT:
+                raise ValueError("it is a safetensors file, but not a tdplay agent")
+            if metadata.get("version") != str(VERSION):
+                raise ValueError(
+                    f"its format is version {metadata.get('version')}, and this tdplay reads "
+                    f"version {VERSION}: upgrade tdplay"
+                )
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    except (safetensors.SafetensorError, TypeError) as error:
+        raise ValueError(f"it is truncated, or is not a safetensors file ({error})") from None
+    if metadata.get("crc32") != _checksum(arrays):
+        raise ValueError("it is damaged: its arrays do not match their checksum")
+    snapshot = Snapshot(parsed(json.loads(metadata.get("agent", "null")), Header), arrays)
+    if not is_finite(snapshot):
+        raise ValueError("some of its weights are not finite numbers")
+    return snapshot

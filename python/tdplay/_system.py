@@ -1,0 +1,42 @@
+"""What this machine has, and writing files to it safely."""
+
+import os
+import uuid
+from pathlib import Path
+
+PathLike = str | os.PathLike[str]
+
+
+def usable_cores() -> int:
+    """The cores that this process may run on."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def require_memory(size: int, what: str) -> None:
+    """Refuses at once what the system would grant now and kill the process for later."""
+    if size < 2**28:
+        return
+    import psutil
+
+    total = psutil.virtual_memory().total
+    if size > 0.9 * total:
+        raise MemoryError(
+            f"{what} would need {size / 2**30:,.1f} GB, and this machine has {total / 2**30:.1f} GB"
+        )
+
+
+def write_atomically(path: PathLike, data: bytes) -> None:
+    """Leaves either the old file or the whole new one, whenever the process dies."""
+    target = Path(path).resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.tmp")
+    try:
+        with draft.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

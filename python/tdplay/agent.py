@@ -1,0 +1,295 @@
+"""The agent: it trains, plays, and is saved."""
+
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, Literal
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import ArrayLike, NDArray
+
+from tdplay import _agent_file, _core, games, players
+from tdplay._machinery import Machinery
+from tdplay._settings import Tally, Threads, checked
+from tdplay._system import PathLike, usable_cores
+from tdplay.config import Config
+from tdplay.config import preset as read_preset
+from tdplay.features import Features
+from tdplay.games import Game, Position, native_position
+from tdplay.learners import Learner
+from tdplay.models import Model
+from tdplay.players import Player
+from tdplay.policies import Custom, Policy, PolicyFunction
+from tdplay.training import DivergenceError, Hook, Report, Run, amount_of_work, train_in_slices
+
+
+class Agent:
+    """A value function for one game, and the way it learns.
+
+    `preset` is a preset's name or a `Config`. Any of the four parts replaces the preset's.
+    """
+
+    def __init__(
+        self,
+        game: Game | str,
+        *,
+        preset: str | Config = "default",
+        features: Features | None = None,
+        model: Model | None = None,
+        learner: Learner | None = None,
+        policy: Policy | PolicyFunction | None = None,
+        seed: int = 0,
+    ) -> None:
+        self._game = games.game(game)
+        self._seed: int = checked("seed", seed, Tally)
+        base = preset if isinstance(preset, Config) else read_preset(self._game.name, preset)
+        config = base.with_parts(features, model, learner, policy)
+        self._machinery = Machinery(self._game, config, self._seed)
+        self._player = self._game._native.player(self._spec())
+        self._moves_made = 0
+        self._run: Run | None = None
+        self._divergence: str | None = None
+        # The first is held for one slice or move at a time; the second for a whole run.
+        self._weights_lock = threading.RLock()
+        self._run_lock = threading.RLock()
+        self._training = False
+
+    @property
+    def game(self) -> Game:
+        return self._game
+
+    @property
+    def seed(self) -> int:
+        return self._seed
+
+    @property
+    def config(self) -> Config:
+        """The four parts, with every default filled in."""
+        return self._machinery.config
+
+    @property
+    def games(self) -> int:
+        """Training games in the agent's whole life."""
+        return self._machinery.experience.games
+
+    @property
+    def steps(self) -> int:
+        """Training decisions in the agent's whole life."""
+        return self._machinery.experience.steps
+
+    @property
+    def seconds(self) -> float:
+        """Training time in the agent's whole life."""
+        return self._machinery.experience.seconds
+
+    @property
+    def can_resume(self) -> bool:
+        """Whether the last call of `train` stopped before its budget was spent."""
+        return self._run is not None and self._run.remaining(self._machinery.experience) > 0
+
+    def train(
+        self,
+        *,
+        seconds: float | None = None,
+        games: int | None = None,
+        steps: int | None = None,
+        threads: int | None = None,
+        opponent: Player | None = None,
+        seat: Literal[0, 1] | None = None,
+        starts: Iterable[Position | str] = (),
+        callbacks: Sequence[Hook] = (),
+        progress: bool = True,
+    ) -> Report:
+        """Trains for one budget, by self-play or against `opponent`.
+
+        `threads` defaults to every core for `seconds`, and otherwise to 1, where the seed fixes
+        every bit of the result. Against an opponent the agent takes `seat`, or each seat in turn.
+        Each game begins at a random one of `starts`, if there are any.
+        """
+        unit, amount = amount_of_work("train", seconds, games, steps)
+        if seat is not None and opponent is None:
+            raise ValueError("a seat needs an opponent: in self-play the agent takes both")
+        if isinstance(starts, str | Position):
+            starts = [starts]
+        positions = [self._game.position(p) if isinstance(p, str) else p for p in starts]
+        with self._sole_trainer():
+            run = Run(
+                unit,
+                getattr(self._machinery.experience, unit) + amount,
+                checked("threads", threads, Threads | None),
+                checked("seat", seat, Literal[0, 1] | None),
+                [native_position(position).notation() for position in positions],
+                None if opponent is None else players.name_of(opponent) or "",
+            )
+            return self._work(run, opponent, positions, callbacks, progress)
+
+    def resume(
+        self,
+        *,
+        threads: int | None = None,
+        opponent: Player | None = None,
+        callbacks: Sequence[Hook] = (),
+        progress: bool = True,
+    ) -> Report:
+        """Spends what is left of the last budget, as if the run had never stopped.
+
+        An opponent that is not a reference player must be passed again.
+        """
+        with self._sole_trainer():
+            if (run := self._run) is None:
+                raise ValueError("there is no run to resume: this agent has never trained")
+            if threads is not None:
+                run = replace(run, threads=checked("threads", threads, Threads))
+            if opponent is None and run.opponent is not None:
+                if not run.opponent:
+                    raise ValueError("this run's opponent was not saved: pass it as opponent=")
+                opponent = players.by_name(run.opponent)
+            starts = [self._game.position(notation) for notation in run.starts]
+            return self._work(run, opponent, starts, callbacks, progress)
+
+    def move(self, position: Position) -> str:
+        """The best move. Each of several equal ones is as likely, by the agent's seed."""
+        with self._weights_lock:
+            self._moves_made += 1
+            return self._player.move(native_position(position), self._seed, self._moves_made)
+
+    def analyze(self, position: Position) -> dict[str, float]:
+        """Each legal move's value for the side making it."""
+        with self._weights_lock:
+            moves = self._player.analyze(native_position(position))
+        if self.config.learner.probabilities:
+            top = self._game._native.max_score()
+            return {move: (1 + value / top) / 2 for move, value, _ in moves}
+        return {move: value for move, value, _ in moves}
+
+    def weights(self) -> dict[str, NDArray[Any]]:
+        """Copies of the model's weights, by name. A table adds the `keys` of its rows."""
+        with self._weights_lock:
+            weights: dict[str, NDArray[Any]] = {
+                name: view.copy() for name, view in self._weight_views().items()
+            }
+            if index := self._machinery.index:
+                weights["keys"] = index.keys()
+            return weights
+
+    def set_weights(self, weights: Mapping[str, ArrayLike]) -> None:
+        """Overwrites some of the arrays that `weights` returns, but not a table's keys."""
+        with self._weights_lock:
+            views = self._weight_views()
+            arrays = {name: np.asarray(array, np.float32) for name, array in weights.items()}
+            for name, array in arrays.items():
+                if name not in views:
+                    raise ValueError(f"cannot set {name!r}; the weights are {list(views)}")
+                if array.shape != views[name].shape or not np.isfinite(array).all():
+                    raise ValueError(f"{name} must be finite numbers of shape {views[name].shape}")
+            for name, array in arrays.items():
+                views[name][:] = array
+
+    def save(self, path: PathLike) -> None:
+        """Writes the whole agent, atomically. `tdplay.load` reads it."""
+        snapshot = self._snapshot()
+        if self._divergence or not _agent_file.is_finite(snapshot):
+            cause = self._divergence or "some weights are not finite numbers"
+            raise DivergenceError(f"{path} was left as it is, because {cause}")
+        _agent_file.write(snapshot, path)
+
+    def _spec(self) -> _core.PlayerSpec:
+        return _core.PlayerSpec.greedy(self._machinery.function)
+
+    def _weight_views(self) -> dict[str, NDArray[np.float32]]:
+        views = {name: arrays[0] for name, arrays in self._machinery.model.tensors().items()}
+        views["layer0.weight"] = views["layer0.weight"][: self._machinery.inputs()]
+        return views
+
+    @contextmanager
+    def _sole_trainer(self) -> Iterator[None]:
+        with self._run_lock:
+            if self._training:
+                raise RuntimeError("an agent cannot be trained from inside its own training")
+            if self._divergence:
+                raise DivergenceError(self._divergence)
+            try:
+                self._training = True
+                yield
+            finally:
+                self._training = False
+
+    def _work(
+        self,
+        run: Run,
+        opponent: Player | None,
+        starts: list[Position],
+        callbacks: Sequence[Hook],
+        progress: bool,
+    ) -> Report:
+        if opponent is self:
+            raise ValueError("for self-play give no opponent; for a frozen self, copy.deepcopy it")
+        if not (isinstance(callbacks, Sequence) and all(map(callable, callbacks))):
+            raise TypeError(f"callbacks must be a list of callbacks or functions: {callbacks!r}")
+        config, machinery = self.config, self._machinery
+        threads = run.threads or (usable_cores() if run.unit == "seconds" else 1)
+        if isinstance(config.policy, Custom) or not (
+            opponent is None or players.is_native(opponent)
+        ):
+            threads = 1
+        trainer = _core.Trainer(
+            self._game._native,
+            machinery.function,
+            config.learner._native(),
+            machinery.experience,
+            config.policy._native(),
+            [position._native for position in starts],
+            None if opponent is None else players.native_player(opponent, self._game),
+            run.seat,
+            _core.Limits(**{run.unit: run.goal}),  # type: ignore[arg-type]
+            threads,
+        )
+        self._run = run
+
+        def run_slice(pause: _core.Limits) -> None:
+            try:
+                with players.holding(self, opponent):
+                    trainer.run(pause)
+            except _core.Diverged as error:
+                self._divergence = (
+                    f"{error}. The likely cause is a step size ({config.learner.step_size}) too "
+                    "large for these inputs: lower it, or use the 'adagrad' or 'adam' optimizer"
+                )
+                raise DivergenceError(self._divergence) from None
+
+        return train_in_slices(self, run, run_slice, trainer.threads(), callbacks, progress)
+
+    def _snapshot(self) -> _agent_file.Snapshot:
+        with self._weights_lock:
+            return _agent_file.take_snapshot(
+                self._game.name, self._seed, self._machinery, self._run
+            )
+
+    def _restore(
+        self, snapshot: _agent_file.Snapshot, policy: Policy | PolicyFunction | None
+    ) -> None:
+        header = snapshot.header
+        Agent.__init__(self, header.game, preset=header.config, policy=policy, seed=header.seed)
+        _agent_file.restore(self._machinery, snapshot)
+        self._run = header.run
+
+    def __getstate__(self) -> tuple[_agent_file.Snapshot, int, str | None]:
+        return self._snapshot(), self._moves_made, self._divergence
+
+    def __setstate__(self, state: tuple[_agent_file.Snapshot, int, str | None]) -> None:
+        self._restore(state[0], policy=None)
+        _, self._moves_made, self._divergence = state
+
+    def __repr__(self) -> str:
+        return f"<tdplay.Agent for {self._game.name}, trained for {self.games:,} games>"
+
+
+def load(path: PathLike, *, policy: Policy | PolicyFunction | None = None) -> Agent:
+    """Reads a saved agent. No code is run. `policy` replaces the one that it trains with."""
+    agent = Agent.__new__(Agent)
+    try:
+        agent._restore(_agent_file.read(path), policy)
+    except ValueError as error:
+        raise ValueError(f"cannot load {path}: {error}") from None
+    return agent

@@ -1,0 +1,173 @@
+"""Games, their positions, and the walks that need only the rules."""
+
+import time
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from tdplay import _core
+from tdplay._settings import Count, Tally, checked, suggestion
+
+
+class Game:
+    """The rules of a game. Get one from `tdplay.game`."""
+
+    def __init__(self, native: _core.Game) -> None:
+        self._native = native
+        self.name = native.name()
+        self._views = native.views()
+
+    @property
+    def views(self) -> list[str]:
+        """The ways this game can show its cells to an encoder."""
+        return [view.name for view in self._views]
+
+    def symmetries(self, view: str = "board") -> list[list[int]]:
+        """For each symmetry, the image of each cell. The identity comes first."""
+        return self._view(view).symmetries
+
+    def start(self) -> "Position":
+        """The opening position."""
+        return Position(self, self._native.start())
+
+    def position(self, notation: str) -> "Position":
+        """The position that a notation describes."""
+        try:
+            return Position(self, self._native.parse(_typed(notation, "a position")))
+        except ValueError as error:
+            raise ValueError(f"{notation[:200]!r} is not a {self.name} position: {error}") from None
+
+    def _view_index(self, name: str) -> int:
+        if name not in self.views:
+            raise ValueError(f"{self.name} has no view {name!r}; its views are {self.views}")
+        return self.views.index(name)
+
+    def _view(self, name: str) -> _core.View:
+        return self._views[self._view_index(name)]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return game, (self.name,)
+
+    def __repr__(self) -> str:
+        return f"tdplay.game({self.name!r})"
+
+
+def _typed(text: str, what: str) -> bytes:
+    if not isinstance(text, str):
+        raise TypeError(f"{what} is written as a string, not as {text!r}")
+    return text.strip().encode(errors="replace")
+
+
+class Position:
+    """An immutable position. Two are equal if the same board has the same side to move."""
+
+    __slots__ = ("_game", "_native")
+
+    def __init__(self, game: Game, native: _core.Position) -> None:
+        self._game = game
+        self._native = native
+
+    @property
+    def game(self) -> Game:
+        return self._game
+
+    @property
+    def notation(self) -> str:
+        """Text that `game.position` reads back."""
+        return self._native.notation()
+
+    @property
+    def mover(self) -> int:
+        """The side to move: 0 for the side that starts the game, else 1."""
+        return self._native.mover()
+
+    @property
+    def outcome(self) -> float | None:
+        """None, or the final score for the side to move: -1 when it has lost."""
+        score = self._native.outcome()
+        return int(score) if score is not None and score.is_integer() else score
+
+    def legal_moves(self) -> list[str]:
+        """One move for each distinct resulting position."""
+        return self._native.legal_moves()
+
+    def play(self, move: str) -> "Position":
+        """The position after a move. An illegal move raises ValueError."""
+        return Position(self._game, self._native.play(_typed(move, "a move")))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Position) and self._native.equals(other._native)
+
+    def __hash__(self) -> int:
+        return self._native.key()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._game.position, (self.notation,)
+
+    def __str__(self) -> str:
+        return self._native.board()
+
+    def __repr__(self) -> str:
+        return f"{self._game!r}.position({self.notation!r})"
+
+
+def native_position(position: Position) -> _core.Position:
+    if not isinstance(position, Position):
+        raise TypeError(f"expected a position, such as game.position(...), not {position!r}")
+    return position._native
+
+
+@cache
+def _built_in() -> dict[str, Game]:
+    return {native.name(): Game(native) for native in _core.built_in_games()}
+
+
+def names() -> list[str]:
+    """The names of the built-in games."""
+    return list(_built_in())
+
+
+def game(name: str | Game) -> Game:
+    """A built-in game, by name."""
+    if isinstance(name, Game):
+        return name
+    if name not in names():
+        raise ValueError(
+            f"there is no game {name!r}{suggestion(str(name), names())}; the games are {names()}"
+        )
+    return _built_in()[name]
+
+
+_as_game = game
+
+
+def perft(position: Position, depth: int) -> int:
+    """Counts the sequences of exactly `depth` moves from a position."""
+    depth = checked("depth", depth, Annotated[int, Meta(ge=0, le=100)])
+    return native_position(position).perft(depth)
+
+
+@dataclass(frozen=True)
+class Playouts:
+    games: int
+    steps: int
+    seconds: float
+    first_wins: int
+    second_wins: int
+    draws: int
+
+
+def playouts(game: Game | str, games: int, seed: int = 0) -> Playouts:
+    """Plays uniformly random games on one thread."""
+    games, seed = checked("games", games, Count), checked("seed", seed, Tally)
+    started = time.perf_counter()
+    steps, first, second = _as_game(game)._native.playouts(games, seed)
+    seconds = time.perf_counter() - started
+    return Playouts(games, steps, seconds, first, second, games - first - second)
+
+
+def check_game(game: Game | str, games: int = 100, seed: int = 0) -> None:
+    """Plays random games, and raises ValueError with a position if the rules break a law."""
+    _as_game(game)._native.check_laws(checked("games", games, Count), checked("seed", seed, Tally))

@@ -1,0 +1,96 @@
+"""Matches between two players, and what their results mean."""
+
+import math
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta
+
+from tdplay import games as games_module
+from tdplay._settings import Tally, Threads, checked
+from tdplay._system import usable_cores
+from tdplay.games import Game
+from tdplay.players import Player, holding, is_native, native_player
+
+_Z_95 = 1.959964
+
+
+@dataclass(frozen=True)
+class MatchResult:
+    """From the view of the first of the two players."""
+
+    wins: int
+    draws: int
+    losses: int
+    distinct_games: int
+    points: float  # the mean outcome of a game
+
+    @property
+    def games(self) -> int:
+        return self.wins + self.draws + self.losses
+
+    @property
+    def score(self) -> float:
+        """The share of games won, with a draw as half."""
+        return (self.wins + self.draws / 2) / self.games
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's 95% interval for the score. Draws make it wider than it need be."""
+        weight = _Z_95**2 / self.games
+        middle = self.score + weight / 2
+        spread = math.sqrt(weight * self.score * (1 - self.score) + weight**2 / 4)
+        low, high = (middle - spread) / (1 + weight), (middle + spread) / (1 + weight)
+        return max(0.0, min(low, self.score)), min(1.0, max(high, self.score))
+
+    @property
+    def elo(self) -> float:
+        """The Elo difference. A clean sweep counts as if one game had been drawn."""
+        half_game = 0.5 / self.games
+        score = min(max(self.score, half_game), 1 - half_game)
+        return 400 * math.log10(score / (1 - score))
+
+    def __str__(self) -> str:
+        low, high = self.interval
+        return (
+            f"{self.wins} wins, {self.draws} draws, {self.losses} losses: "
+            f"score {self.score:.1%} (95% interval {low:.1%} to {high:.1%}), "
+            f"Elo {self.elo:+.0f}, {self.distinct_games} distinct games"
+        )
+
+
+def match(
+    first: Player,
+    second: Player,
+    games: int = 100,
+    seed: int = 0,
+    *,
+    game: Game | str | None = None,
+    opening_moves: int | None = None,
+    threads: int | None = None,
+) -> MatchResult:
+    """Plays each opening once from each seat.
+
+    An opening is `opening_moves` random moves; the default suits the game. `game` is needed only
+    when neither player is an agent. The number of threads does not change the result.
+    """
+    game = game or getattr(first, "game", None) or getattr(second, "game", None)
+    if game is None:
+        raise ValueError("neither player is an agent, so match needs game=...")
+    game = games_module.game(game)
+    specs = native_player(first, game), native_player(second, game)
+    games = checked("games", games, Annotated[int, Meta(ge=1, le=10**8)])
+    if opening_moves is None:
+        opening_moves = game._native.opening_moves()
+    opening_moves = checked("opening_moves", opening_moves, Annotated[int, Meta(ge=0, le=1000)])
+    threads = checked("threads", usable_cores() if threads is None else threads, Threads)
+    threads = min(threads, games) if is_native(first) and is_native(second) else 1
+    with holding(first, second):
+        scores, signatures = game._native.match(
+            *specs, games, checked("seed", seed, Tally), opening_moves, threads
+        )
+    wins, losses = int((scores > 0).sum()), int((scores < 0).sum())
+    distinct = 1 + int(np.count_nonzero(np.diff(np.sort(signatures))))
+    points = float(scores.mean(dtype=np.float64))
+    return MatchResult(wins, games - wins - losses, losses, distinct, points)

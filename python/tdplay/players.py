@@ -1,0 +1,124 @@
+"""Reference players. Any object with a `move(position)` method can play as well."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Annotated, Protocol
+
+from msgspec import Meta
+
+from tdplay import _core
+from tdplay._settings import NotNegative, Tally, checked, suggestion
+from tdplay.games import Game, Position, native_position
+
+
+class Player(Protocol):
+    def move(self, position: Position, /) -> str: ...
+
+
+class _Reference:
+    """`seed` serves `move` alone: matches and training bring their own."""
+
+    def __init__(self, seed: int = 0) -> None:
+        self._seed: int = checked("seed", seed, Tally)
+        self._moves_made = 0
+
+    def move(self, position: Position) -> str:
+        native = native_position(position)
+        self._moves_made += 1
+        player = position.game._native.player(self._spec())
+        return player.move(native, self._seed, self._moves_made)
+
+    def _spec(self) -> _core.PlayerSpec:
+        raise NotImplementedError
+
+    def __str__(self) -> str:
+        """The text that `by_name` reads."""
+        return type(self).__name__.lower()
+
+
+class Random(_Reference):
+    """Every legal move is equally likely."""
+
+    def _spec(self) -> _core.PlayerSpec:
+        return _core.PlayerSpec.random()
+
+
+class Perfect(_Reference):
+    """Perfect tic-tac-toe: any of the moves that keep the game's value."""
+
+    def _spec(self) -> _core.PlayerSpec:
+        return _core.PlayerSpec.perfect()
+
+
+class MCTS(_Reference):
+    """Monte Carlo tree search with UCB1 and random rollouts, `simulations` for each move."""
+
+    def __init__(self, simulations: int = 1000, exploration: float = 1.4, seed: int = 0) -> None:
+        super().__init__(seed)
+        self.simulations: int = checked(
+            "simulations", simulations, Annotated[int, Meta(ge=1, le=10**7)]
+        )
+        self.exploration: float = checked("exploration", exploration, NotNegative)
+
+    def _spec(self) -> _core.PlayerSpec:
+        return _core.PlayerSpec.mcts(self.simulations, self.exploration)
+
+    def __str__(self) -> str:
+        exploration = "" if self.exploration == MCTS().exploration else f":{self.exploration}"
+        return f"mcts:{self.simulations}{exploration}"
+
+
+NAMES = {kind.__name__.lower(): kind for kind in (Random, Perfect, MCTS)}
+
+
+def by_name(text: str) -> Player:
+    """A reference player from text such as "random" or "mcts:1000"."""
+    name, *arguments = text.strip().lower().split(":")
+    if name not in NAMES:
+        raise ValueError(
+            f"there is no player {name!r}{suggestion(name, NAMES)}; the players are {list(NAMES)}"
+        )
+    try:
+        return NAMES[name](*(int(a) if a.isdecimal() else float(a) for a in arguments))  # type: ignore[arg-type]
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"cannot make the player {text!r}: {error}") from None
+
+
+def name_of(player: Player) -> str | None:
+    """The text that `by_name` reads, if this is a reference player."""
+    return str(player) if type(player) in NAMES.values() else None
+
+
+def is_native(player: Player) -> bool:
+    """Whether C++ can play for it, and so on several threads. A subclass's own `move` counts."""
+    move = getattr(type(player), "move", None)
+    return hasattr(player, "_spec") and getattr(move, "__module__", "").startswith("tdplay.")
+
+
+def native_player(player: Player, game: Game) -> _core.PlayerSpec:
+    if isinstance(player, type) or not callable(getattr(player, "move", None)):
+        raise TypeError(f"a player is an object with a move(position) method, not {player!r}")
+    own_game = getattr(player, "game", None)
+    if isinstance(own_game, Game) and own_game is not game:
+        raise ValueError(f"an agent that plays {own_game.name} cannot play {game.name}")
+    if is_native(player):
+        spec: _core.PlayerSpec = player._spec()  # type: ignore[attr-defined]
+        return spec
+
+    def move(native: _core.Position) -> str:
+        chosen = player.move(Position(game, native))
+        if not isinstance(chosen, str):
+            raise TypeError(f"a player's move must be a string, not {chosen!r}")
+        return chosen.strip()
+
+    return _core.PlayerSpec.callback(move)
+
+
+@contextmanager
+def holding(*players: object) -> Iterator[None]:
+    """Keeps other threads off the agents among these. One order of locking prevents deadlock."""
+    with ExitStack() as stack:
+        for player in sorted(players, key=id):
+            if lock := getattr(player, "_weights_lock", None):
+                stack.enter_context(lock)
+        yield
