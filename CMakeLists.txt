@@ -16,6 +16,14 @@ else()
   set(default_levels baseline)
 endif()
 set(TDPLAY_LEVELS "${default_levels}" CACHE STRING "Builds of the core: baseline, v3 or both")
+set(TDPLAY_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
+option(TDPLAY_TESTS "Build the C++ test program" OFF)
+
+if(TDPLAY_SANITIZE)
+  add_compile_options(-fsanitize=${TDPLAY_SANITIZE} -fno-sanitize-recover=all -g1)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${TDPLAY_SANITIZE})
+endif()
 
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 3 CONFIG REQUIRED)
@@ -39,6 +47,10 @@ foreach(level IN LISTS TDPLAY_LEVELS)
   endif()
   if(level STREQUAL "v3")
     target_compile_options(core_${level} PUBLIC -march=x86-64-v3)
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+      # GCC otherwise copies a vector in halves, and reading it back whole then stalls.
+      target_compile_options(core_${level} PUBLIC -mmove-max=256 -mstore-max=256)
+    endif()
   endif()
 
   pybind11_add_module(_core_${level} ${binding_sources})
@@ -49,3 +61,12 @@ endforeach()
 
 Python_add_library(_cpu MODULE WITH_SOABI cpp/bindings/cpu.cpp)
 install(TARGETS _cpu LIBRARY DESTINATION tdplay)
+
+if(TDPLAY_TESTS)
+  file(GLOB test_sources CONFIGURE_DEPENDS tests/cpp/*.cpp)
+  list(GET TDPLAY_LEVELS 0 tested_level)
+  add_executable(core_tests ${test_sources})
+  target_link_libraries(core_tests PRIVATE core_${tested_level})
+  # One translation unit, so that Eigen is parsed and the loops are instantiated once.
+  set_target_properties(core_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endif()

@@ -26,7 +26,10 @@ class PositionOf final : public AnyPosition {
   std::string notation() const override { return line_.notation(); }
   std::string board() const override { return game_->board(line_.state()); }
   int mover() const override { return line_.mover(); }
-  std::optional<float> outcome() const override { return line_.outcome(); }
+  std::optional<float> outcome() const override {
+    const Outcome outcome = line_.outcome();
+    return outcome ? std::optional(*outcome) : std::nullopt;
+  }
   uint64_t key() const override { return game_->key(line_.state()); }
 
   bool equals(const AnyPosition& other) const override {

@@ -134,9 +134,7 @@ void bind_models(py::module_& module) {
           })
       .def("tensors", &tensor_views)
       .def("used_rows", &used_rows)
-      .def_property(
-          "adam_updates", [](const Model& model) { return model.adam_updates.load(); },
-          [](Model& model, uint64_t updates) { model.adam_updates = updates; });
+      .def_readwrite("adam_updates", &Model::adam_updates);
 
   py::classh<ValueFunction>(module, "ValueFunction")
       .def(py::init([](const AnyGame& game, int view, std::shared_ptr<Encoder> encoder,

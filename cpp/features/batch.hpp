@@ -1,7 +1,9 @@
 // The waist between encoders and models: sparse inputs, as a shared base plus what each item adds.
 #pragma once
 
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <span>
 
 #include "support/memory.hpp"
@@ -14,6 +16,13 @@ struct Feature {
   uint32_t row;
   float value;
 };
+
+// Writes a feature with one store, where a compiler would use two.
+inline Feature* put(Feature* out, uint32_t row, float value) {
+  const uint64_t bits = row | uint64_t{std::bit_cast<uint32_t>(value)} << 32;
+  std::memcpy(out, &bits, sizeof bits);
+  return out + 1;
+}
 
 struct FeatureBatch {
   Scratch<Feature> features;

@@ -1,13 +1,13 @@
 // Inputs that each depend on one cell, such as one-hot cells.
 #include <algorithm>
 
-#include "features/encoder.hpp"
+#include "features/sinks.hpp"
 #include "support/errors.hpp"
 
 namespace tdplay {
 namespace {
 
-class CellInputs final : public Encoder {
+class CellInputs final : public SinkEncoder<CellInputs> {
  public:
   CellInputs(const View& view, const CellInputTable& table, size_t inputs, bool per_side)
       : cells_(view.cells()),
@@ -21,59 +21,53 @@ class CellInputs final : public Encoder {
       for (const auto& state : cell) slots_ = std::max(slots_, state.size());
     }
     features_.resize(cells_ * states_ * slots_);
-    counts_.resize(cells_ * states_);
+
     for (size_t cell = 0; cell < cells_; ++cell) {
       for (size_t state = 0; state < table[cell].size(); ++state) {
-        const size_t entry = cell * states_ + state;
+        Feature* slot = &features_[(cell * states_ + state) * slots_];
         for (const auto& [row, value] : table[cell][state]) {
           require(row < inputs, "the input table names an input that does not exist");
-          features_[entry * slots_ + counts_[entry]++] = {.row = row, .value = value};
+          *slot++ = {.row = row, .value = value};
         }
       }
     }
   }
 
-  std::unique_ptr<Encoder> copy() const override { return std::make_unique<CellInputs>(*this); }
   size_t inputs() const override { return inputs_; }
   size_t active() const override { return cells_; }
 
-  void add(const uint8_t* observation, FeatureBatch& out) override {
+  template <class Sink>
+  void write(const uint8_t* observation, Sink& sink) const {
+    sink.open(cells_ * slots_);
     const uint32_t offset = observation[cells_] * side_stride_;
-    Feature* next = out.features.room(cells_ * slots_);
-    for (size_t cell = 0; cell < cells_; ++cell)
-      next = write(cell, observation[cell], offset, 1, next);
-    out.features.commit(next);
-    out.close();
+    for (size_t cell = 0, end = cells_; cell < end; ++cell)
+      write_cell(cell, observation[cell], offset, 1, sink);
+    sink.close();
   }
 
-  void encode(const CellBatch& successors, FeatureBatch& out) override {
-    out.clear();
-    add(successors.base.data(), out);
+  template <class Sink>
+  void write_successors(const CellBatch& successors, Sink& sink) const {
+    write(successors.base.data(), sink);
     const uint32_t offset = successors.base[cells_] * side_stride_;
     successors.for_each_item([&](std::span<const CellChange> changes) {
-      Feature* next = out.features.room(2 * slots_ * changes.size());
+      sink.open(2 * slots_ * changes.size());
       for (const CellChange change : changes) {
-        next = write(change.cell, change.from, offset, -1, next);
-        next = write(change.cell, change.to, offset, 1, next);
+        write_cell(change.cell, change.from, offset, -1, sink);
+        write_cell(change.cell, change.to, offset, 1, sink);
       }
-      out.features.commit(next);
-      out.close();
+      sink.close();
     });
   }
 
  private:
-  // Writes every slot and keeps those in use, since a branch on the cell would be mispredicted.
-  Feature* write(size_t cell, size_t state, uint32_t offset, float sign, Feature* out) const {
-    const size_t entry = cell * states_ + state;
-    const Feature* slots = &features_[entry * slots_];
-    const auto put = [&](size_t slot) {
-      out[slot] = {.row = slots[slot].row + offset, .value = sign * slots[slot].value};
-    };
-    put(0);
-    if (slots_ > 1) {
-      for (size_t slot = 1; slot < slots_; ++slot) put(slot);
-    }
-    return out + counts_[entry];
+  // Goes through every slot, used or not, since a branch on the cell would be mispredicted.
+  template <class Sink>
+  void write_cell(size_t cell, size_t state, uint32_t offset, float sign, Sink& sink) const {
+    const Feature* slot = &features_[(cell * states_ + state) * slots_];
+    const Feature* end = slot + slots_;
+    do {
+      sink.add_unless_zero(slot->row + offset, sign * slot->value);
+    } while (++slot != end);
   }
 
   size_t cells_;
@@ -81,8 +75,7 @@ class CellInputs final : public Encoder {
   size_t slots_ = 1;
   uint32_t side_stride_;
   size_t inputs_;
-  std::vector<Feature> features_;  // [cell][state][slot]
-  std::vector<uint32_t> counts_;   // [cell][state]
+  std::vector<Feature> features_;  // [cell][state][slot]; spare slots are zero
 };
 
 }  // namespace

@@ -26,10 +26,11 @@ class Encoder {
   // Replaces `out` with one item for each successor.
   virtual void encode(const CellBatch& successors, FeatureBatch& out) = 0;
 
-  // As `add`, for a position that is about to be learnt.
+  // The sum of `weights` over the features of the base, and then of each successor.
+  virtual void sum(const CellBatch& successors, const float* weights, float* sums) = 0;
+
+  // As `add`, for a position that is about to be learnt. It may change what the copies share.
   virtual void admit(const uint8_t* observation, FeatureBatch& out) { add(observation, out); }
-  // Whether `admit` changes what the copies share, so that only one thread may call it.
-  virtual bool grows() const { return false; }
 };
 
 // For each cell and each of its states, the inputs that it turns on.

@@ -1,39 +1,43 @@
-// N-tuples: the states of a few cells, read as the digits of a number, select one row of weights.
+// N-tuples: the states of a few cells together select one row of weights.
 // Each symmetric image of a tuple is a further reader of the same rows.
-#include <Eigen/Core>
+
 #include <algorithm>
 #include <array>
 #include <bit>
 
-#include "features/encoder.hpp"
+#include "features/sinks.hpp"
+#include "features/tuple_numbering.hpp"
 #include "support/errors.hpp"
 #include "support/random.hpp"
 
 namespace tdplay {
 namespace {
 
-class NTuples final : public Encoder {
+class NTuples final : public SinkEncoder<NTuples> {
  public:
   NTuples(const View& view, const Tuples& tuples, bool symmetric, bool per_side)
       : cells_(view.cells()),
         readers_(tuples.size() * (symmetric ? view.symmetries.size() : 1)),
         padded_(round_up(readers_, kLanes)),
-        words_(round_up(readers_, 64) / 64),
-        place_values_(cells_ * padded_),
-        reader_bits_(cells_ * words_),
+
+        states_(std::ranges::max(view.states)),
+        offsets_(cells_ * states_ * padded_),
+
         changes_(view.observation_size()),
-        moved_rows_(padded_) {
+        effects_(kEffects) {
     require(!tuples.empty(), "there must be at least one tuple");
     std::vector<uint32_t> first_rows(padded_);
     size_t reader = 0;
     for (const std::vector<int>& tuple : tuples) {
-      size_t rows = 0;
+      const TupleNumbering numbering = number_states(view, tuple);
       for (size_t symmetry = 0; symmetry < readers_ / tuples.size(); ++symmetry, ++reader) {
         first_rows[reader] = static_cast<uint32_t>(inputs_);
-        rows = add_reader(reader, view, tuple, view.symmetries[symmetry]);
+        for (const auto [cell, state, offset] : numbering.offsets) {
+          offsets_[(view.symmetries[symmetry][cell] * states_ + state) * padded_ + reader] = offset;
+        }
       }
-      inputs_ += rows;
-      require(inputs_ <= kMaxInputs / 2, kTooLarge);
+      inputs_ += numbering.rows;
+      require(inputs_ <= kMaxInputs / 2, kTuplesTooLarge);
     }
     for (uint8_t side = 0; side < 2; ++side) {
       last_[side] = {.observation = std::vector<uint8_t>(view.observation_size()),
@@ -46,101 +50,105 @@ class NTuples final : public Encoder {
     }
   }
 
-  std::unique_ptr<Encoder> copy() const override { return std::make_unique<NTuples>(*this); }
   size_t inputs() const override { return inputs_; }
   size_t active() const override { return readers_; }
 
-  void add(const uint8_t* observation, FeatureBatch& out) override {
+  template <class Sink>
+  void write(const uint8_t* observation, Sink& sink) {
     // Positions come in the order of a game or a search, so few cells differ from the last one.
     Reading& last = last_[observation[cells_]];
     const size_t size = last.observation.size();
     const CellChange* end =
         differences(last.observation.data(), observation, size, changes_.data());
     std::copy_n(observation, size, last.observation.data());
-    move_rows(last.rows.data(), {changes_.data(), end}, last.rows.data());
+    move_rows({changes_.data(), end}, last.rows.data());
 
-    const uint32_t* rows = last.rows.data();
-    Feature* next = out.features.extend(readers_);
-    for (size_t reader = 0; reader < readers_; ++reader)
-      next[reader] = {.row = rows[reader], .value = 1};
-    out.close();
+    sink.open(readers_);
+    for (const uint32_t row : std::span(last.rows.data(), readers_)) sink.add(row, 1);
+    sink.close();
   }
 
-  void encode(const CellBatch& successors, FeatureBatch& out) override {
-    out.clear();
-    add(successors.base.data(), out);
+  template <class Sink>
+  void write_successors(const CellBatch& successors, Sink& sink) {
+    write(successors.base.data(), sink);
     const uint32_t* rows = last_[successors.base[cells_]].rows.data();
-    uint32_t* moved = moved_rows_.data();
     successors.for_each_item([&](std::span<const CellChange> changes) {
-      move_rows(rows, changes, moved);
-      Feature* next = out.features.room(2 * readers_);
-      for (size_t word = 0; word < words_; ++word) {
-        uint64_t touched = 0;
-        for (const CellChange change : changes)
-          touched |= reader_bits_[change.cell * words_ + word];
-        for (; touched != 0; touched &= touched - 1) {
-          const size_t reader = 64 * word + std::countr_zero(touched);
-          *next++ = {.row = rows[reader], .value = -1};
-          *next++ = {.row = moved[reader], .value = 1};
-        }
-      }
-      out.features.commit(next);
-      out.close();
+      const std::vector<Shift>& shifts = effect_of(changes);
+      sink.open(2 * shifts.size());
+      for (const auto [reader, rise] : shifts) sink.replace(rows[reader], rows[reader] + rise);
+      sink.close();
     });
   }
 
  private:
   static constexpr size_t kLanes = 32;
-  static constexpr const char* kTooLarge =
-      "the tuples have over 2^30 states in all: use fewer or shorter ones";
+  static constexpr uint32_t kEffects = 4096;
 
   struct Reading {
     std::vector<uint8_t> observation;
     std::vector<uint32_t> rows;
   };
 
-  // Returns the number of rows that the tuple has.
-  size_t add_reader(size_t reader, const View& view, const std::vector<int>& tuple,
-                    const std::vector<int>& images) {
-    size_t place_value = 1;
-    for (const int cell : tuple) {
-      if (cell < 0 || std::cmp_greater_equal(cell, cells_)) {
-        reject("a tuple names cell " + std::to_string(cell) + ", but the cells are 0 to " +
-               std::to_string(cells_ - 1));
-      }
-      const size_t image = images[cell];
-      require(place_values_[image * padded_ + reader] == 0, "a tuple names a cell twice");
-      place_values_[image * padded_ + reader] = static_cast<uint32_t>(place_value);
-      reader_bits_[image * words_ + reader / 64] |= uint64_t{1} << (reader % 64);
-      place_value *= view.states[cell];
-      require(place_value <= kMaxInputs / 2, kTooLarge);
+  struct Shift {
+    uint32_t reader;
+    uint32_t rise;
+  };
+  struct Effect {
+    std::vector<CellChange> changes;
+    std::vector<Shift> shifts;
+  };
+
+  // The same changes shift the same readers by the same amounts in any position, and a game has few
+  // kinds of move, so the answers are kept.
+  const std::vector<Shift>& effect_of(std::span<const CellChange> changes) {
+    uint32_t hash = 0;
+    for (const CellChange change : changes)
+      hash = (hash + std::bit_cast<uint32_t>(change)) * 0x9e3779b1;
+    Effect& effect = effects_[hash / (UINT32_MAX / kEffects + 1)];
+    if (!std::ranges::equal(effect.changes, changes)) [[unlikely]]
+      work_out(changes, effect);
+    return effect.shifts;
+  }
+
+  [[gnu::noinline]] void work_out(std::span<const CellChange> changes, Effect& effect) {
+    rises_.assign(padded_, 0);
+    move_rows(changes, rises_.data());
+    effect.changes.assign(changes.begin(), changes.end());
+    effect.shifts.resize(readers_);
+    size_t count = 0;
+    for (uint32_t reader = 0; reader < readers_; ++reader) {
+      effect.shifts[count] = {.reader = reader, .rise = rises_[reader]};
+      count += rises_[reader] != 0 ? 1 : 0;
     }
-    return place_value;
+    effect.shifts.resize(count);
   }
 
   // Every reader's row after the changes. Unsigned arithmetic wraps, so a fall needs no sign.
-  void move_rows(const uint32_t* from, std::span<const CellChange> changes, uint32_t* to) const {
-    using Lanes = Eigen::Array<uint32_t, kLanes, 1>;
-    for (size_t first = 0; first < padded_; first += kLanes) {
-      Lanes rows = Lanes::Map(from + first);
+  void move_rows(std::span<const CellChange> changes, uint32_t* rows) const {
+    for (size_t first = 0, end = padded_; first < end; first += kLanes) {
+      std::array<uint32_t, kLanes> lanes{};
+      std::copy_n(rows + first, kLanes, lanes.begin());
       for (const CellChange change : changes) {
-        const uint32_t rise = change.to - change.from;
-        rows += rise * Lanes::Map(&place_values_[change.cell * padded_ + first]);
+        const uint32_t* from = &offsets_[(change.cell * states_ + change.from) * padded_ + first];
+        const uint32_t* to = &offsets_[(change.cell * states_ + change.to) * padded_ + first];
+        for (size_t lane = 0; lane < kLanes; ++lane) lanes[lane] += to[lane] - from[lane];
       }
-      Lanes::Map(to + first) = rows;
+      std::ranges::copy(lanes, rows + first);
     }
   }
 
   size_t cells_;
   size_t readers_;
   size_t padded_;
-  size_t words_;
+
   size_t inputs_ = 0;
-  std::vector<uint32_t> place_values_;  // [cell][reader]; 0 where the reader lacks the cell
-  std::vector<uint64_t> reader_bits_;   // [cell][word]
-  std::array<Reading, 2> last_;         // by side
+  size_t states_;
+  std::vector<uint32_t> offsets_;  // [cell][state][reader]; 0 where the reader lacks the cell
+
+  std::array<Reading, 2> last_;  // by side
   std::vector<CellChange> changes_;
-  std::vector<uint32_t> moved_rows_;
+  std::vector<Effect> effects_;
+  std::vector<uint32_t> rises_;
 };
 
 }  // namespace

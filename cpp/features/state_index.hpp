@@ -19,7 +19,7 @@ class StateIndex {
   // A key, its mark, and up to four buckets (six while they are being doubled).
   static constexpr size_t kBytesPerState = sizeof(uint64_t) + 1 + 6 * sizeof(uint32_t);
 
-  explicit StateIndex(size_t capacity) : keys_(capacity), spared_(capacity), buckets_(4096) {
+  explicit StateIndex(size_t capacity) : keys_(capacity), spared_(capacity), buckets_(1 << 14) {
     require(capacity > 0 && capacity < kAbsent / 2, "a table's capacity is out of range");
   }
 

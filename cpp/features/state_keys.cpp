@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "features/encoder.hpp"
+#include "features/sinks.hpp"
 #include "features/state_index.hpp"
 #include "support/random.hpp"
 
@@ -20,7 +20,7 @@ size_t images_of(const View& view, bool symmetric) {
 
 // The hashes of all images are updated side by side; spare lanes repeat an image.
 template <size_t Lanes>
-class StateKeys final : public Encoder {
+class StateKeys final : public SinkEncoder<StateKeys<Lanes>> {
  public:
   StateKeys(const View& view, size_t images, std::shared_ptr<StateIndex> index)
       : cells_(view.cells()),
@@ -37,17 +37,18 @@ class StateKeys final : public Encoder {
     }
   }
 
-  std::unique_ptr<Encoder> copy() const override { return std::make_unique<StateKeys>(*this); }
   size_t inputs() const override { return index_->capacity(); }
   size_t active() const override { return 1; }
-  bool grows() const override { return true; }
 
-  void add(const uint8_t* observation, FeatureBatch& out) override {
-    look_up(hash(observation), out);
+  template <class Sink>
+  void write(const uint8_t* observation, Sink& sink) {
+    look_up(hash(observation), sink);
   }
 
-  void encode(const CellBatch& successors, FeatureBatch& out) override {
-    out.clear_without_base();
+  template <class Sink>
+  void write_successors(const CellBatch& successors, Sink& sink) {
+    sink.open(0);
+    sink.close();
     const Hashes base = hash(successors.base.data());
     successors.for_each_item([&](std::span<const CellChange> changes) {
       Hashes hashes = base;
@@ -55,7 +56,7 @@ class StateKeys final : public Encoder {
         toggle(hashes, change.cell, change.from);
         toggle(hashes, change.cell, change.to);
       }
-      look_up(hashes, out);
+      look_up(hashes, sink);
     });
   }
 
@@ -80,16 +81,24 @@ class StateKeys final : public Encoder {
     return hashes;
   }
 
+  // A tree of scalar comparisons is done sooner than a vector minimum.
+  template <size_t First = 0, size_t Count = Lanes>
   static uint64_t least(const Hashes& hashes) {
-    uint64_t key = hashes[0];
-    for (const uint64_t other : hashes) key = other < key ? other : key;
-    return key;
+    if constexpr (Count == 1) {
+      return hashes[First];
+    } else {
+      const uint64_t left = least<First, Count / 2>(hashes);
+      const uint64_t right = least<First + Count / 2, Count / 2>(hashes);
+      return left < right ? left : right;
+    }
   }
 
-  void look_up(const Hashes& hashes, FeatureBatch& out) const {
+  template <class Sink>
+  void look_up(const Hashes& hashes, Sink& sink) const {
     const uint32_t row = index_->find(least(hashes));
-    if (row != StateIndex::kAbsent) out.features.push_back({.row = row, .value = 1});
-    out.close();
+    sink.open(1);
+    if (row != StateIndex::kAbsent) sink.add(row, 1);
+    sink.close();
   }
 
   size_t cells_;

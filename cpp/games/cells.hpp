@@ -13,12 +13,22 @@
 
 namespace tdplay {
 
+// Optional: cells that fill from the bottom up. It tells n-tuples which states cannot occur
+// together, which in Connect-4 makes their tables about twenty times smaller.
+struct Gravity {
+  std::vector<std::vector<int>> stacks;  // each from the bottom; together, every cell
+  std::vector<int> resting;              // states found only on the ground or on one another
+  int surface = -1;                      // a state found in the lowest other cell, and only there
+};
+
 // One way to show a game's positions. State 0 means that there is nothing in the cell.
 struct View {
   std::string name;
   std::vector<int> states;                   // by cell
   std::vector<std::vector<int>> symmetries;  // the image of each cell; the identity comes first
   std::vector<std::vector<int>> neighbours;  // by cell; random n-tuples walk along these
+
+  Gravity gravity = {};
 
   size_t cells() const { return states.size(); }
 
@@ -36,6 +46,7 @@ struct CellChange {
   uint16_t cell;
   uint8_t from;
   uint8_t to;
+  bool operator==(const CellChange&) const = default;
 };
 
 // Writes the changes between two observations for one side, and returns their end.

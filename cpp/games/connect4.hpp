@@ -27,10 +27,10 @@ class Connect4 {
   static int mover(State state) { return std::popcount(state.all) & 1; }
   static uint64_t key(State state) { return mix(state.own + state.all); }
 
-  static std::optional<float> outcome(State state) {
+  static Outcome outcome(State state) {
     if (has_four(state.own ^ state.all)) return -1.0F;
     if (state.all == kBoard) return 0.0F;
-    return std::nullopt;
+    return {};
   }
 
   static void successors(State state, Scratch<State>& list) {
@@ -63,14 +63,13 @@ class Connect4 {
   }
 
   static CellChange* changes(State parent, State child, int view, CellChange* out) {
+    if (view != kThreats) return disc_changes(parent.all ^ child.all, view, out);
     const Digits from = state_digits(parent, view, false);
     const Digits to = state_digits(child, view, true);
     uint64_t left = (from[0] ^ to[0]) | (from[1] ^ to[1]) | (from[2] ^ to[2]);
     for (; left != 0; left &= left - 1) {
       const auto bit = static_cast<unsigned>(std::countr_zero(left));
-      *out++ = {.cell = static_cast<uint16_t>(bit - bit / kStride),
-                .from = cell_state(from, bit),
-                .to = cell_state(to, bit)};
+      *out++ = {.cell = cell_of(bit), .from = cell_state(from, bit), .to = cell_state(to, bit)};
     }
     return out;
   }
@@ -150,8 +149,23 @@ class Connect4 {
                                 (digits[2] >> bit & 1) << 2);
   }
 
+  static CellChange* disc_changes(uint64_t disc, int view, CellChange* out) {
+    const uint16_t cell = cell_of(std::countr_zero(disc));
+    const uint8_t playable = view == kPlain ? 0 : 3;
+    out[0] = {.cell = cell, .from = playable, .to = 2};
+    out[1] = {.cell = static_cast<uint16_t>(cell + 1), .from = 0, .to = playable};
+    return out + (playable != 0 && (disc << 1 & kBoard) != 0 ? 2 : 1);
+  }
+  static uint16_t cell_of(unsigned bit) { return static_cast<uint16_t>(bit - bit / kStride); }
+
   static View view(const char* name, int states) {
-    return grid_view(name, kColumns, kRows, states, std::array{0, kReverseLines});
+    View view = grid_view(name, kColumns, kRows, states, std::array{0, kReverseLines});
+    view.gravity = {.stacks = {kColumns, std::vector<int>(kRows)},
+                    .resting = {1, 2},
+                    .surface = states > 3 ? 3 : -1};
+    for (unsigned cell = 0; cell < kColumns * kRows; ++cell)
+      view.gravity.stacks[cell / kRows][cell % kRows] = static_cast<int>(cell);
+    return view;
   }
 
   GameInfo info_{.name = "connect4",

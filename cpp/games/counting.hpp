@@ -49,7 +49,7 @@ class RandomGames {
   // Plays on from a position reached after `moves` moves, and returns the score for side 0.
   float finish(StateOf<G> state, uint32_t moves, Rng& rng) {
     const uint32_t first = moves;
-    std::optional<float> outcome;
+    Outcome outcome;
     while (!(outcome = game_.outcome(state)) && moves < move_cap_) {
       if (is_chance(game_, state)) {
         state = sample_chance(game_, state, rng);

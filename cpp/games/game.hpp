@@ -16,13 +16,13 @@
 #include <algorithm>
 #include <concepts>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <vector>
 
 #include "games/cells.hpp"
+#include "games/outcome.hpp"
 #include "support/memory.hpp"
 #include "support/random.hpp"
 
@@ -55,7 +55,7 @@ concept Game = std::is_trivially_copyable_v<StateOf<G>> && std::equality_compara
                  { game.info() } -> std::convertible_to<const GameInfo&>;
                  { game.start() } -> std::same_as<StateOf<G>>;
                  { game.mover(state) } -> std::same_as<int>;
-                 { game.outcome(state) } -> std::same_as<std::optional<float>>;
+                 { game.outcome(state) } -> std::same_as<Outcome>;
                  { game.key(state) } -> std::same_as<uint64_t>;
                  game.successors(state, list);            // appends them
                  game.cells(state, view, viewer, cells);  // may write zeros to the end of the word
@@ -135,7 +135,7 @@ bool some_move_wins(const G& game, const StateOf<G>& state, States<G>& scratch) 
   if (is_chance(game, state)) return false;
   list_successors(game, state, scratch);
   return std::ranges::any_of(scratch, [&](const StateOf<G>& next) {
-    const std::optional<float> outcome = game.outcome(next);
+    const Outcome outcome = game.outcome(next);
     return outcome && score_for(game.mover(state), game, next, *outcome) == game.info().max_score;
   });
 }

@@ -78,9 +78,23 @@ class LawChecker {
       law(std::equal(states.begin(), states.end(), observation(state, view, line_.mover()).begin(),
                      std::greater()),
           "each cell is in one of its states");
+      check_gravity(game_.info().views[view].gravity, observation(state, view, line_.mover()));
     }
     const Line<G> reread = Line<G>::parse(game_, line_.notation());
     law(reread.state() == state, "a notation reads back as its position");
+  }
+
+  void check_gravity(const Gravity& gravity, const Observation& cells) const {
+    for (const std::vector<int>& stack : gravity.stacks) {
+      bool supported = true;
+      for (const int cell : stack) {
+        const bool rests = std::ranges::count(gravity.resting, cells[cell]) > 0;
+        law((supported || !rests) &&
+                (gravity.surface < 0 || (cells[cell] == gravity.surface) == (supported && !rests)),
+            "stacks fill from the bottom up");
+        supported = rests;
+      }
+    }
   }
 
   void check_chances() {

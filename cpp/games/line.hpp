@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -47,10 +46,8 @@ class Line {
     while (is_chance(*game_, state()) && !outcome()) set_dice(sample_chance(*game_, state(), rng));
   }
 
-  std::optional<float> outcome() const { return outcome_at(state(), moves_); }
-  std::optional<float> outcome_after(const State& next) const {
-    return outcome_at(next, moves_ + 1);
-  }
+  Outcome outcome() const { return outcome_at(state(), moves_); }
+  Outcome outcome_after(const State& next) const { return outcome_at(next, moves_ + 1); }
 
   // Plays a move as a user typed it.
   void play(std::string_view move) {
@@ -94,10 +91,10 @@ class Line {
   }
 
  private:
-  std::optional<float> outcome_at(const State& state, uint32_t moves) const {
-    if (const std::optional<float> outcome = game_->outcome(state)) return outcome;
+  Outcome outcome_at(const State& state, uint32_t moves) const {
+    if (const Outcome outcome = game_->outcome(state)) return outcome;
     if (moves >= move_cap_) return 0.0F;
-    return std::nullopt;
+    return {};
   }
 
   const G* game_;

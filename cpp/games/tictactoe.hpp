@@ -26,10 +26,10 @@ class TicTacToe {
   static int mover(State state) { return kSets[state.own | state.other].parity; }
   static uint64_t key(State state) { return mix(state.own << kCells | state.other); }
 
-  static std::optional<float> outcome(State state) {
+  static Outcome outcome(State state) {
     if (kSets[state.other].has_line) return -1.0F;
     if (empty(state) == 0) return 0.0F;
-    return std::nullopt;
+    return {};
   }
 
   static void successors(State state, Scratch<State>& list) {

@@ -1,8 +1,6 @@
 // Values the moves of one position for the side making them.
 #pragma once
 
-#include <optional>
-
 #include "games/line.hpp"
 #include "learning/policy.hpp"
 #include "learning/value_function.hpp"
@@ -25,21 +23,21 @@ class Scorer {
     ranks_.reset(count);
     moves_.reset(count);
     outputs_.reset(count * head_.width());
-    for (Scratch<uint32_t>& open : open_) open.clear();
-
+    uint32_t* const open = open_.reset(2 * count);
+    uint32_t* handed_over_end = open;
+    uint32_t* kept_end = open + count;
     for (uint32_t index = 0; index < count; ++index) {
       const State& next = successors_[index];
       const bool handed_over = game_.mover(next) != decider;
-      if (const std::optional<float> score = settled_score(line, next)) {
+      if (const Outcome score = settled_score(line, next)) {
         settle(index, handed_over ? -*score : *score);
       } else {
         moves_[index] = {.settled = false, .handed_over = handed_over, .value = 0};
-        open_[handed_over].push_back(index);
+        *(handed_over ? handed_over_end : kept_end)++ = index;
       }
     }
-    for (const bool handed_over : {true, false}) {
-      if (!open_[handed_over].empty()) ask_model(line.state(), handed_over);
-    }
+    if (handed_over_end != open) ask_model(line.state(), {open, handed_over_end}, -1);
+    if (kept_end != open + count) ask_again(line.state(), {open + count, kept_end});
   }
 
   const Head& head() const { return head_; }
@@ -63,12 +61,12 @@ class Scorer {
     float value;  // when settled
   };
 
-  std::optional<float> settled_score(const Line<G>& line, const State& next) {
-    if (const std::optional<float> outcome = line.outcome_after(next)) return outcome;
+  Outcome settled_score(const Line<G>& line, const State& next) {
+    if (const Outcome outcome = line.outcome_after(next)) return outcome;
     if (function_.tactics && line.has_room_for(2) && wins_at_once(game_, next, scratch_)) {
       return function_.discount * head_.max_score();
     }
-    return std::nullopt;
+    return {};
   }
 
   void settle(size_t index, float score) {
@@ -80,18 +78,22 @@ class Scorer {
     ranks_[index] = decisive ? kCertain * score : head_.rank_of_value(value);
   }
 
-  void ask_model(const State& parent, bool handed_over) {
-    const Scratch<uint32_t>& open = open_[handed_over];
+  // Extra turns are rare, so they stay out of the main path.
+  [[gnu::noinline]] void ask_again(const State& parent, std::span<const uint32_t> open) {
+    ask_model(parent, open, 1);
+  }
+
+  // All of the `open` moves lead to the same mover.
+  void ask_model(const State& parent, std::span<const uint32_t> open, float sign) {
     observe(game_, parent, function_.view, game_.mover(successors_[open[0]]),
             cells_.base.reset(function_.observation_size));
     cells_.changes.clear();
     cells_.ends.clear();
     for (const uint32_t index : open)
       add_changes(game_, parent, successors_[index], function_.view, cells_);
-    evaluator_.encoder->encode(cells_, evaluator_.features);
 
-    const float* raw = evaluator_.forward();
-    const float sign = handed_over ? -1 : 1;
+    const float* raw = evaluator_.score(cells_);
+
     const size_t width = head_.width();
     for (const uint32_t index : open) {
       ranks_[index] = sign * head_.rank(raw);
@@ -110,7 +112,7 @@ class Scorer {
   Scratch<Move> moves_;
   Scratch<float> ranks_;
   Scratch<float> outputs_;
-  std::array<Scratch<uint32_t>, 2> open_;  // the moves left to the model, by `handed_over`
+  Scratch<uint32_t> open_;  // the moves left to the model
   CellBatch cells_;
 };
 

@@ -35,7 +35,7 @@ class GameActor final : public Actor {
     student_.begin_game();
     for (uint64_t steps = 0;;) {
       line_.roll_if_due(rng);
-      if (const std::optional<float> outcome = line_.outcome()) {
+      if (const Outcome outcome = line_.outcome()) {
         student_.end_game(score_for(0, line_.game(), line_.state(), *outcome));
         return steps;
       }
@@ -52,7 +52,7 @@ class GameActor final : public Actor {
   }
 
  private:
-  void decide(bool greedy, float rate, Rng& rng) {
+  [[gnu::flatten]] void decide(bool greedy, float rate, Rng& rng) {
     scorer_.score(line_);
     const Ranks ranks = scorer_.ranks();
     const size_t best = first_best(ranks);

@@ -22,7 +22,7 @@ void Student::begin_game() {
   steps_.clear();
   observations_.clear();
   last_step_ = {-1, -1};
-  if (!method_.online) return;
+  if (!method_.online || lambda_ == 0) return;
   for (const int chain : {0, 1}) evaluator.workspace->decay_trace(chain, 0);
 }
 
@@ -85,21 +85,27 @@ void Student::learn_online(const Step& step) {
 
   if (!is_skipped(next)) {
     float raw = 0;
+    float scale = 0;
     float value = sign(decision.decider) * decision.chosen[0];
     if (decision.learnable) {
       evaluator.features.clear_without_base();
       evaluator.encoder->admit(observation(step.earlier), evaluator.features);
       raw = *evaluator.forward();
-      const float for_mover = head_.estimate(&raw)[0];
-      const float scale = sign(mover_after(step.earlier)) * head_.slope(for_mover);
+      const float for_mover = head_.scalar(raw);
+      scale = sign(mover_after(step.earlier)) * head_.slope(for_mover);
       value = sign(mover_after(step.earlier)) * for_mover;
-      workspace.add_to_trace(chain, evaluator.features, &scale);
+      if (lambda_ > 0) workspace.add_to_trace(chain, evaluator.features, &scale);
     }
     const float error = function_.discount * sign(next.decider) * bootstrap(next)[0] - value;
     note_error(raw, error);
-    workspace.follow_trace(chain, error, step_size_);
+    if (lambda_ > 0) {
+      workspace.follow_trace(chain, error, step_size_);
+    } else if (decision.learnable) {
+      scale *= error;
+      update_alone(&scale);
+    }
   }
-  workspace.decay_trace(chain, is_cut(next) ? 0 : function_.discount * lambda_);
+  if (lambda_ > 0) workspace.decay_trace(chain, is_cut(next) ? 0 : function_.discount * lambda_);
 }
 
 void Student::fit(std::span<const uint8_t* const> records, const Crew& crew) {
@@ -117,6 +123,11 @@ void Student::fit(std::span<const uint8_t* const> records, const Crew& crew) {
     output_errors += width;
   }
   evaluator.workspace->update(features, output_errors_.data(), step_size_, crew);
+}
+
+void Student::update_alone(const float* errors) {
+  Workspace* const alone = evaluator.workspace.get();
+  alone->update(evaluator.features, errors, step_size_, {.members = {&alone, 1}});
 }
 
 void Student::fit_own_samples() {

@@ -84,6 +84,7 @@ class Student {
   }
 
   void learn_online(const Step& step);
+  void update_alone(const float* errors);
   void note_error(float raw, float error);
 
   const ValueFunction& function_;

@@ -26,12 +26,11 @@ Trainer::Trainer(std::shared_ptr<const ValueFunction> function, const Method& me
       round_(function_->observation_size, function_->head.width()) {
   require(threads > 0, "training needs a thread");
   const Model& model = *function_->model;
-  const bool lock_free = model.lock_free() && !function_->encoder->grows();
+
   // With online traces every move waits for the last update, so there are no rounds to share.
-  if (method.online && !lock_free) threads = 1;
+  if (method.online) threads = 1;
   const size_t batch = model.batch_size();
-  in_rounds_ =
-      !method.online && (batch > 1 || method.replay_capacity > 0 || (threads > 1 && !lock_free));
+  in_rounds_ = !method.online && (batch > 1 || method.replay_capacity > 0 || threads > 1);
   round_size_ = std::max(batch == 1 ? 1 : kBatchesInRound * batch,
                          threads == 1 ? 1 : kSamplesPerThread * threads);
 

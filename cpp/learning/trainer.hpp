@@ -1,7 +1,7 @@
 // Runs games and updates on one or more threads, for any game.
 //
-// Where the model allows it, each thread learns from its game at once. Otherwise the team works in
-// rounds: all play while nobody writes, then a crew learns the pooled samples in minibatches.
+// A team works in rounds, so that no weight is read while it is written: all play, then a crew
+// learns the pooled samples. A lone thread with nothing to pool learns from each game at once.
 #pragma once
 
 #include <atomic>

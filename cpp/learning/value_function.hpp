@@ -30,7 +30,19 @@ struct Evaluator {
 
   const float* forward() { return workspace->forward(features); }
 
+  // The raw outputs of each successor.
+  const float* score(const CellBatch& successors) {
+    if (plain_weights == nullptr) {
+      encoder->encode(successors, features);
+      return forward();
+    }
+    encoder->sum(successors, plain_weights, sums.reset(successors.ends.size() + 1));
+    return sums.data() + 1;
+  }
+
   const ValueFunction& function;
+  const float* plain_weights = function.model->plain_weights();
+  Scratch<float> sums;
   std::unique_ptr<Encoder> encoder;
   std::unique_ptr<Workspace> workspace;
   FeatureBatch features;

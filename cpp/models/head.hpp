@@ -29,6 +29,7 @@ class Head {
     require(output != Output::outcomes ||
                 (max_score == std::floor(max_score) && width_ <= Estimate::SizeAtCompileTime),
             "the 'outcomes' output needs a game whose highest score is 1, 2 or 3");
+    used_.head(width_) = 1;
     scores_[0] = 1;
     if (width_ == 1) return;
     for (int index = 0; index < width_; ++index)
@@ -42,20 +43,15 @@ class Head {
   }
 
   Estimate estimate(const float* raw) const {
-    if (output_ == Output::identity) return exactly(*raw);
-    if (width_ == 1) return exactly(max_score_ * std::tanh(*raw));
-    Estimate logits = Estimate::Constant(raw[0]);
-    std::copy_n(raw, width_, logits.data());
-    Estimate weights = (logits - logits.maxCoeff()).exp();
-    weights.tail(weights.size() - width_).setZero();
-    return weights / weights.sum();
+    return width_ == 1 ? exactly(scalar(*raw)) : softmax(raw);
   }
+
+  // The value, where there is one output.
+  float scalar(float raw) const { return squashed() ? max_score_ * Eigen::numext::tanh(raw) : raw; }
 
   Estimate exactly(float score) const {
     if (width_ == 1) return scores_ * score;
-    Estimate shares = (1 - (scores_ - score).abs()).max(0.0F);
-    shares.tail(shares.size() - width_).setZero();
-    return shares;
+    return (1 - (scores_ - score).abs()).max(0.0F) * used_;
   }
 
   // The other side's view.
@@ -86,23 +82,35 @@ class Head {
 
   // The loss's downhill gradient at the raw outputs. Returns the error in the value.
   float errors(const float* raw, const float* target, float* errors) const {
-    const Estimate current = estimate(raw);
+    if (width_ == 1) {
+      const float value = scalar(*raw);
+      *errors = (*target - value) * slope(value);
+      return *target - value;
+    }
+    const Estimate current = softmax(raw);
     float error = 0;
     for (int index = 0; index < width_; ++index) {
-      const float difference = target[index] - current[index];
-      errors[index] = difference * slope(current[0]);
-      error += difference * scores_[index];
+      errors[index] = target[index] - current[index];
+      error += errors[index] * scores_[index];
     }
     return error;
   }
 
  private:
+  [[gnu::noinline]] Estimate softmax(const float* raw) const {
+    Estimate logits = Estimate::Constant(raw[0]);
+    std::copy_n(raw, width_, logits.data());
+    const Estimate weights = (logits - logits.maxCoeff()).exp() * used_;
+    return weights / weights.sum();
+  }
+
   bool squashed() const { return output_ == Output::tanh || output_ == Output::logistic; }
 
   Output output_;
   float max_score_;
   int width_;
   Estimate scores_ = Estimate::Zero();
+  Estimate used_ = Estimate::Zero();  // 1 for each output
 };
 
 }  // namespace tdplay

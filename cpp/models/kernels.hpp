@@ -43,8 +43,8 @@ void for_each_piece(size_t width, Piece piece) {
 }
 
 // out = start + the sum of each feature's row times its value
-inline void sum_rows(std::span<const Feature> features, const float* rows, size_t width,
-                     const float* start, float* out) {
+[[gnu::flatten]] inline void sum_rows(std::span<const Feature> features, const float* rows,
+                                      size_t width, const float* start, float* out) {
   for_each_piece(width, [=]<class Piece>(size_t first, const Piece&) {
     Piece sum = Piece::Map(start + first);
     for (const auto [row, value] : features) sum += value * Piece::Map(rows + row * width + first);

@@ -1,17 +1,10 @@
-// A weighted sum of the inputs, with no bias. Threads share the weights through relaxed atomics,
-// which cost what plain loads and stores do: two may lose one update, but that is not a data race.
-#include <atomic>
+// A weighted sum of the inputs, with no bias.
 
 #include "models/model.hpp"
 #include "models/row_sums.hpp"
 
 namespace tdplay {
 namespace {
-
-float load(float& shared) { return std::atomic_ref(shared).load(std::memory_order_relaxed); }
-void store(float& shared, float value) {
-  std::atomic_ref(shared).store(value, std::memory_order_relaxed);
-}
 
 class Linear final : public Model {
  public:
@@ -22,7 +15,10 @@ class Linear final : public Model {
   size_t inputs() const override { return inputs_; }
   size_t outputs() const override { return outputs_; }
   size_t batch_size() const override { return 1; }
-  bool lock_free() const override { return true; }
+  const float* plain_weights() const override {
+    return outputs_ == 1 ? table_.weights.data() : nullptr;
+  }
+
   std::vector<Tensor> tensors() const override {
     return {{"layer0.weight", &table_, 0, inputs_, outputs_, outputs_}};
   }
@@ -36,7 +32,7 @@ class Linear final : public Model {
     std::copy_n(start, outputs_, out);
     for (const auto [row, value] : features) {
       for (size_t output = 0; output < outputs_; ++output) {
-        out[output] += value * load(weights[row * outputs_ + output]);
+        out[output] += value * weights[row * outputs_ + output];
       }
     }
   }
@@ -58,27 +54,31 @@ class Linear final : public Model {
     with_rule(rule(), [=](auto rule) {
       gradients([=](size_t index, float gradient) {
         constexpr Rule kRule = decltype(rule)::value;
-        float first = slots_of(kRule) > 0 ? load(firsts[index]) : 0;
-        float second = slots_of(kRule) > 1 ? load(seconds[index]) : 0;
-        const float change = optimizer.change<kRule>(step, gradient, first, second);
-        store(weights[index], load(weights[index]) + change);
-        if (slots_of(kRule) > 0) store(firsts[index], first);
-        if (slots_of(kRule) > 1) store(seconds[index], second);
+        float unused = 0;
+        weights[index] +=
+            optimizer.change<kRule>(step, gradient, slots_of(kRule) > 0 ? firsts[index] : unused,
+                                    slots_of(kRule) > 1 ? seconds[index] : unused);
       });
     });
   }
 
  private:
-  static float dot(std::span<const Feature> features, float* weights) {
-    float even = 0;
-    float odd = 0;
+  static float dot(std::span<const Feature> features, const float* weights) {
+    using Four = Eigen::Array4f;
     const Feature* next = features.data();
-    for (size_t pairs = features.size() / 2; pairs > 0; --pairs, next += 2) {
-      even += next[0].value * load(weights[next[0].row]);
-      odd += next[1].value * load(weights[next[1].row]);
+    float total = 0;
+    if (features.size() >= 4) {
+      Four sums = Four::Zero();
+      for (size_t left = features.size() / 4; left > 0; --left, next += 4) {
+        sums += Four(next[0].value, next[1].value, next[2].value, next[3].value) *
+                Four(weights[next[0].row], weights[next[1].row], weights[next[2].row],
+                     weights[next[3].row]);
+      }
+      total = sums.sum();
     }
-    if (features.size() % 2 == 1) even += next->value * load(weights[next->row]);
-    return even + odd;
+    for (; next != features.data() + features.size(); ++next)
+      total += next->value * weights[next->row];
+    return total;
   }
 
   size_t inputs_;
@@ -105,7 +105,8 @@ class LinearWorkspace final : public Workspace {
     return outputs;
   }
 
-  void update(const FeatureBatch& batch, const float* errors, float step, const Crew&) override {
+  [[gnu::flatten]] void update(const FeatureBatch& batch, const float* errors, float step,
+                               const Crew&) override {
     model_.apply(step, [&batch, errors, width = width_](auto apply) {
       for (size_t item = 0; item < batch.items(); ++item) {
         for (size_t output = 0; output < width; ++output) {

@@ -23,7 +23,7 @@ class Mlp final : public Model {
   size_t inputs() const override { return shape.inputs; }
   size_t outputs() const override { return shape.outputs; }
   size_t batch_size() const override { return shape.batch_size; }
-  bool lock_free() const override { return false; }
+
   std::vector<Tensor> tensors() const override;
 
   // Whether the first layer is too large to stay in a core's own cache.

@@ -73,7 +73,7 @@ class MlpWorkspace final : public Workspace {
     const size_t size = blocks * (crew.me + 1) / members * kBlock - first;
     for (size_t index = 0; index < members; ++index) {
       const MlpWorkspace& other = *member(index);
-      other.add_inputs(crew.me, gradient_.rows);
+      add_inputs(other, crew.me, gradient_.rows);
       if (index == crew.me) continue;
       kernels::add_scaled(1, other.gradient_.dense.data() + first, size,
                           gradient_.dense.data() + first);
@@ -87,7 +87,7 @@ class MlpWorkspace final : public Workspace {
   void add_to_trace(int side, const FeatureBatch& batch, const float* scales) override {
     backward(1, scales, traces_[side]);
     deal_inputs(batch, 1);
-    add_inputs(0, traces_[side].rows);
+    add_inputs(*this, 0, traces_[side].rows);
   }
 
   void follow_trace(int side, float error, float step) override {
@@ -184,28 +184,34 @@ class MlpWorkspace final : public Workspace {
     Input** ends = input_ends_.reset(members);
     for (size_t owner = 0; owner < members; ++owner)
       ends[owner] = inputs_[owner].reset(batch.features.size());
+    Input* alone = ends[0];  // stays in a register
     for (size_t item = 0; item < batch.items(); ++item) {
       const auto errors = static_cast<uint32_t>(item * first_width_);
       for (const Feature feature : batch.item(item)) {
         const uint32_t scrambled = feature.row * 0x85ebca6bU;
-        *ends[(uint64_t{scrambled} * members) >> 32]++ = {.feature = feature, .errors = errors};
+        *(members == 1 ? alone++ : ends[(uint64_t{scrambled} * members) >> 32]++) = {
+            .feature = feature, .errors = errors};
       }
     }
+    if (members == 1) ends[0] = alone;
     for (size_t owner = 0; owner < members; ++owner) inputs_[owner].commit(ends[owner]);
   }
 
-  void add_inputs(size_t owner, RowSums& sums) const {
-    sums.reserve(std::min(inputs_[owner].size(), net_.inputs()));
-    const float* errors = errors_[0].data();
+  // Finding the places first lets the additions run ahead of their cache misses.
+  void add_inputs(const MlpWorkspace& from, size_t owner, RowSums& sums) {
+    const Scratch<Input>& inputs = from.inputs_[owner];
+    sums.reserve(std::min(inputs.size(), net_.inputs()));
+    float** places = places_.reset(inputs.size());
+    sums.find_all(inputs, [](const Input& input) { return input.feature.row; }, places);
+    const float* errors = from.errors_[0].data();
     const size_t width = first_width_;
-    for (const Input input : inputs_[owner]) {
-      kernels::add_scaled(input.feature.value, errors + input.errors, width,
-                          sums.at(input.feature.row));
-    }
+    for (const Input input : inputs)
+      kernels::add_scaled(input.feature.value, errors + input.errors, width, *places++);
   }
 
-  void apply(const Optimizer optimizer, float step, float scale, const Gradient& gradient,
-             size_t first_dense, size_t dense_size) const {
+  [[gnu::flatten]] void apply(const Optimizer optimizer, float step, float scale,
+                              const Gradient& gradient, size_t first_dense,
+                              size_t dense_size) const {
     with_rule(optimizer.rule, [&](auto rule) {
       constexpr Rule kRule = decltype(rule)::value;
       constexpr size_t kAhead = 24;
@@ -233,6 +239,7 @@ class MlpWorkspace final : public Workspace {
   Scratch<float> outputs_;
   std::vector<Scratch<Input>> inputs_;  // by owner
   Scratch<Input*> input_ends_;
+  Scratch<float*> places_;
   Gradient gradient_;
   std::array<Gradient, 2> traces_;
   Optimizer optimizer_;  // the first member's serves the whole crew

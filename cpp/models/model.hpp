@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -75,10 +74,11 @@ class Model {
   // The first has one row for each input.
   virtual std::vector<Tensor> tensors() const = 0;
 
+  // The weights, if the one output is nothing but their sum over the features.
+  virtual const float* plain_weights() const { return nullptr; }
+
   // Samples in one update.
   virtual size_t batch_size() const = 0;
-  // Whether one thread may update while others read or update.
-  virtual bool lock_free() const = 0;
 
   Rule rule() const { return optimizer_.rule; }
 
@@ -89,7 +89,7 @@ class Model {
     return optimizer;
   }
 
-  std::atomic<uint64_t> adam_updates = 0;
+  uint64_t adam_updates = 0;
 
  private:
   Optimizer optimizer_;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <functional>
 
 #include "support/memory.hpp"
 
@@ -17,24 +18,39 @@ class RowSums {
   uint32_t row(size_t place) const { return rows_[place]; }
   float* sum(size_t place) const { return &sums_[place * width_]; }
 
-  // Must precede that many calls of `at`.
+  // Must precede the look-up of that many new rows.
   void reserve(size_t more) {
     if (size_ + more >= rows_.size()) grow(size_ + more + 1);
   }
 
-  // A row's sum, zero at first. New and known rows take one path, since they come unpredictably.
-  float* at(uint32_t row) {
-    size_t index = home(row);
-    while (std::min(buckets_[index].tag, buckets_[index].tag ^ (row + 1)) != 0) {
-      index = (index + 1) & (buckets_.size() - 1);
+  // Finds the sum of each item's row, which is zero at first. New and known rows take one path,
+  // since they come unpredictably.
+  template <class Items, class RowOf>
+  void find_all(const Items& items, RowOf row_of, float** sums) {
+    Bucket* const buckets = buckets_.data();
+    const size_t mask = buckets_.size() - 1;
+    const int shift = shift_;
+    uint32_t size = size_;
+    for (const auto& item : items) {
+      const uint32_t tag = row_of(item) + 1;
+      size_t index = (tag * uint64_t{0x9e3779b97f4a7c15}) >> shift;
+      while (std::min(buckets[index].tag, buckets[index].tag ^ tag) != 0)
+        index = (index + 1) & mask;
+      const uint32_t is_new = buckets[index].tag == 0 ? 1 : 0;
+      const uint32_t place = buckets[index].place + is_new * size;
+      buckets[index] = {.tag = tag, .place = place};
+      rows_[size] = tag - 1;
+      bucket_of_[size] = static_cast<uint32_t>(index);
+      size += is_new;
+      *sums++ = sum(place);
     }
-    Bucket& bucket = buckets_[index];
-    const uint32_t is_new = bucket.tag == 0 ? 1 : 0;
-    bucket = {.tag = row + 1, .place = bucket.place + is_new * size_};
-    rows_[size_] = row;
-    bucket_of_[size_] = static_cast<uint32_t>(index);
-    size_ += is_new;
-    return sum(bucket.place);
+    size_ = size;
+  }
+
+  float* at(uint32_t row) {
+    float* found = nullptr;
+    find_all(std::span(&row, 1), std::identity(), &found);
+    return found;
   }
 
   void scale(float factor) {
@@ -54,8 +70,6 @@ class RowSums {
     uint32_t tag;  // the row plus one, or 0
     uint32_t place;
   };
-
-  size_t home(uint32_t row) const { return (row * uint64_t{0x9e3779b97f4a7c15}) >> shift_; }
 
   [[gnu::noinline]] void grow(size_t needed) {
     const size_t capacity = std::bit_ceil(needed);

@@ -62,7 +62,7 @@ class PerfectPlayer final : public Player<G> {
 
  private:
   float solve(const StateOf<G>& state) {
-    if (const std::optional<float> outcome = game_.outcome(state)) return *outcome;
+    if (const Outcome outcome = game_.outcome(state)) return *outcome;
     if (const auto known = solved_.find(game_.key(state)); known != solved_.end())
       return known->second;
     States<G> successors;
