@@ -1,0 +1,103 @@
+"""How strong an agent is: the points of a learning curve, and a closer look at the end."""
+
+import csv
+import io
+import math
+from pathlib import Path
+
+from tdplay import players
+from tdplay._run_settings import RunSettings
+from tdplay._system import write_atomically
+from tdplay.agent import Agent
+from tdplay.games import Game
+from tdplay.matches import MatchResult, match
+from tdplay.training import Callback, Report
+
+SCORE_PREFIX = "score_vs_"
+
+Row = dict[str, float]
+
+# Matches are sized from the budget and not by the clock, so that a seeded run repeats its rows.
+_ROUGHLY_PER_SECOND = {"seconds": 1, "games": 20_000, "steps": 500_000}
+
+
+def _opponents(game: Game, simulations: int) -> list[str]:
+    names = ["random", f"mcts:{simulations}"]
+    try:
+        players.Perfect().move(game.start())
+    except ValueError:
+        return names
+    return [*names, "perfect"]
+
+
+def _play(agent: Agent, opponent: str, games: int, threads: int | None) -> MatchResult:
+    return match(agent, players.by_name(opponent), games, threads=threads)
+
+
+def strength(agent: Agent, threads: int | None = None) -> dict[str, MatchResult]:
+    """Short matches against each reference player that can play the agent's game."""
+    return {name: _play(agent, name, 200, threads) for name in _opponents(agent.game, 1000)}
+
+
+def read_rows(path: Path) -> list[Row]:
+    try:
+        reader = csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines())
+        rows = [{name: _number(text) for name, text in row.items()} for row in reader]
+        if rows and not rows[0].keys() >= _ROUGHLY_PER_SECOND.keys():
+            raise ValueError("a column is missing")
+    except (ValueError, TypeError, AttributeError, csv.Error) as error:
+        raise ValueError(f"{path} is not as tdplay wrote it ({error}): move it away") from None
+    return rows
+
+
+def _number(text: str) -> float:
+    return int(text) if text.isdecimal() else float(text)
+
+
+class Metrics(Callback):
+    """Adds a row to a CSV file at evenly spaced points of the budget, and at its end."""
+
+    def __init__(self, path: Path, settings: RunSettings, agent: Agent) -> None:
+        rough_seconds = settings.budget / _ROUGHLY_PER_SECOND[settings.unit]
+        interval = settings.budget / (10 if rough_seconds < 10 else 20)
+        if settings.unit != "seconds":
+            interval = math.ceil(interval)
+        super().__init__(**{settings.unit: interval})  # type: ignore[arg-type]
+        self._path = path
+        self._settings = settings
+        self._opponents = _opponents(agent.game, 200)
+        self._match_games = 2 * round(min(max(2 * rough_seconds, 10), 500))
+        # Rows from after the last checkpoint are of training that was lost, and is done again.
+        rows = read_rows(path) if path.exists() and agent.games else []
+        self._rows = [row for row in rows if row["games"] <= agent.games]
+
+    def __call__(self, agent: Agent, report: Report) -> None:
+        self.catch_up(agent)
+
+    def catch_up(self, agent: Agent) -> None:
+        """Adds a row if one is due. A stop between two points adds none."""
+        if not self._rows or self._point(getattr(agent, self.unit)) > self._last_point():
+            self._rows.append(self._measure(agent))
+        self._write()
+
+    def _point(self, count: float) -> float:
+        return math.inf if count >= self._settings.goal else count // self.interval
+
+    def _last_point(self) -> float:
+        return self._point(self._rows[-1][self.unit])
+
+    def _measure(self, agent: Agent) -> Row:
+        row: Row = {"games": agent.games, "steps": agent.steps, "seconds": agent.seconds}
+        row["match_games"] = self._match_games
+        for name in self._opponents:
+            result = _play(agent, name, self._match_games, self._settings.threads)
+            row[SCORE_PREFIX + name] = round(result.score, 4)
+        return row
+
+    def _write(self) -> None:
+        text = io.StringIO()
+        columns = dict.fromkeys(name for row in self._rows for name in row)
+        writer = csv.DictWriter(text, columns, restval="nan", lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(self._rows)
+        write_atomically(self._path, text.getvalue().encode())

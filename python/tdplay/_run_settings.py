@@ -1,0 +1,130 @@
+"""All that defines a run, as config.toml holds it, and how several sources of it combine."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+import msgspec
+
+from tdplay import games
+from tdplay._settings import Positive, Tally, Threads, checked, parsed, suggestion
+from tdplay._system import PathLike
+from tdplay.config import Config, preset, read_toml
+from tdplay.training import Unit, amount_of_work
+
+VERSION = 1
+DEFAULT_BUDGET = {"seconds": 60}
+UNITS = get_args(Unit)
+PARTS = Config.__struct_fields__
+
+# Any subset of the contents of a config.toml.
+Layer = Mapping[str, Any]
+
+_OPTIONS: dict[str, Any] = {
+    "game": str,
+    "seed": Tally,
+    "threads": Threads,
+    "opponent": str,
+    "seat": Literal[0, 1],
+    "starts": tuple[str, ...],
+    "added": Positive,
+}
+_KEYS = ("version", "preset", *_OPTIONS, *UNITS, *PARTS)
+
+
+class RunSettings(msgspec.Struct, frozen=True, kw_only=True):
+    """A run ends when the agent's count of `unit` reaches `goal`."""
+
+    game: str
+    unit: Unit
+    goal: float
+    added: float | None = None  # the part of the goal that was added after the run had finished
+    seed: int = 0
+    threads: int | None = None
+    opponent: str | None = None
+    seat: Literal[0, 1] | None = None
+    starts: tuple[str, ...] = ()
+    config: Config
+
+    @property
+    def budget(self) -> float:
+        """The amount that was last asked for."""
+        return self.added or self.goal
+
+    def to_dict(self) -> dict[str, Any]:
+        options = {name: getattr(self, name) for name in _OPTIONS}
+        given = {name: value for name, value in options.items() if value not in (None, ())}
+        return {"version": VERSION, **given, self.unit: self.goal, **self.config.to_dict()}
+
+
+def read_layer(path: PathLike) -> Layer:
+    """The settings in a TOML file."""
+    layer = read_toml(path)
+    try:
+        _check_keys(layer)
+    except ValueError as error:
+        raise ValueError(f"{Path(path)}: {error}") from None
+    return layer
+
+
+def _check_keys(layer: Layer) -> None:
+    if (version := layer.get("version", VERSION)) != VERSION:
+        raise ValueError(f"its format is version {version!r}, and this tdplay reads {VERSION}")
+    if unknown := sorted(layer.keys() - _KEYS):
+        hint = suggestion(unknown[0], _KEYS) or f"; the settings are {', '.join(_KEYS)}"
+        raise ValueError(f"unknown setting {unknown[0]!r}{hint}")
+    if len(layer.keys() & UNITS) > 1:
+        raise ValueError("give only one budget: seconds, games or steps")
+
+
+def budget_in(*layers: Layer) -> tuple[Unit, float] | None:
+    """The last budget that is given."""
+    for layer in reversed(layers):
+        if layer.keys() & UNITS:
+            return amount_of_work("a run", *map(layer.get, ("seconds", "games", "steps")))
+    return None
+
+
+def resolve(*layers: Layer) -> RunSettings:
+    """Later layers beat earlier ones, and all beat the preset."""
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        _check_keys(layer)
+        if layer.keys() & UNITS:
+            merged.pop("added", None)
+        merged |= layer
+    options = {
+        name: checked(name, merged[name], kind) for name, kind in _OPTIONS.items() if name in merged
+    }
+    if "game" not in options:
+        raise ValueError(f"name a game to train: {' or '.join(games.names())}")
+    game = games.game(options["game"])
+
+    config = preset(game.name, merged.get("preset", "default"))
+    for layer in layers:
+        parts = {name: layer[name] for name in PARTS if name in layer}
+        # A complete file takes nothing from the default preset, which a later version may change.
+        stands_alone = "preset" not in merged and all(_has_type(parts.get(name)) for name in PARTS)
+        config = parsed(parts, Config) if stands_alone else config.updated(parts)
+
+    budget = budget_in(DEFAULT_BUDGET, *layers)
+    assert budget
+    return RunSettings(**options, unit=budget[0], goal=budget[1], config=config)
+
+
+def _has_type(part: Any) -> bool:
+    return isinstance(part, Mapping) and "type" in part
+
+
+def first_difference(old: Any, new: Any, name: str = "") -> str | None:
+    """Describes a setting in which two results of `to_dict` differ."""
+    if isinstance(old, Mapping) and isinstance(new, Mapping):
+        found = (
+            first_difference(old.get(key), new.get(key), f"{name}.{key}".lstrip("."))
+            for key in {**old, **new}
+        )
+        return next(filter(None, found), None)
+    if old == new:
+        return None
+    was, now = ("unset" if value is None else repr(value) for value in (old, new))
+    return f"its {name} is {was}, not {now}"

@@ -1,0 +1,55 @@
+"""The `tdplay` command. A new command is one module here, and one entry in `_COMMANDS`."""
+
+import sys
+from collections.abc import Sequence
+from typing import Annotated, NoReturn
+
+import typer
+
+import tdplay
+from tdplay.cli import match, play, presets, train
+
+_COMMANDS = (train.train, match.match, play.play, presets.presets)
+_USER_ERRORS = (ValueError, OSError, MemoryError, tdplay.DivergenceError)
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _command in _COMMANDS:
+    app.command()(_command)
+
+
+@app.callback(invoke_without_command=True)
+def _root(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """Train game players by self-play, match them, and play against them."""
+    if version:
+        print(f"tdplay {tdplay.__version__} ({tdplay.build} build)")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    """Runs a command and exits. A user's mistake is one line, and never a traceback."""
+    try:
+        sys.exit(app(arguments, prog_name="tdplay", standalone_mode=False) or 0)
+    except _USER_ERRORS as error:
+        if isinstance(error, OSError) and error.filename:
+            _fail(f"{error.filename}: {error.strerror}", 1)
+        _fail(str(error) or type(error).__name__, 1)
+    except Exception as error:
+        # Usage errors have no public base class that every supported Typer shares.
+        if not hasattr(error, "format_message"):
+            raise
+        _fail(error.format_message(), 2)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    print("error:", *message.splitlines(), file=sys.stderr)
+    sys.exit(status)

@@ -1,0 +1,28 @@
+"""tdplay presets"""
+
+from typing import Annotated
+
+import msgspec
+from typer import Argument
+
+from tdplay import config, games
+
+
+def presets(
+    game: Annotated[str | None, Argument(help="List only this game's presets.")] = None,
+    name: Annotated[str | None, Argument(help="Print this preset, for --config.")] = None,
+) -> None:
+    """List the presets, or print one as TOML."""
+    names = games.names() if game is None else [games.game(game).name]
+    if name is not None:
+        settings = {"game": names[0], **config.preset(names[0], name).to_dict()}
+        print(msgspec.toml.encode(settings).decode(), end="")
+        return
+    rows = [["GAME", "PRESET", *map(str.upper, config.Config.__struct_fields__)]]
+    for each in names:
+        for preset in config.presets(each):
+            parts = config.preset(each, preset).to_dict().values()
+            rows.append([each, preset, *(part["type"] for part in parts)])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())

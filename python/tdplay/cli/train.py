@@ -1,0 +1,125 @@
+"""tdplay train"""
+
+import sys
+import tomllib
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from tdplay import runs
+from tdplay.cli._shared import ThreadsOption, command_line
+
+_INTERRUPTED = 130
+
+
+def train(
+    game: Annotated[str | None, Argument(help="The game, such as connect4.")] = None,
+    seconds: Annotated[
+        float | None, Option(metavar="S", help="Train for this long (default: 60).")
+    ] = None,
+    games: Annotated[float | None, Option(metavar="N", help="Train for N games.")] = None,
+    steps: Annotated[float | None, Option(metavar="N", help="Train for N decisions.")] = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="The run folder (default: a new one in runs/).")
+    ] = None,
+    seed: Annotated[int | None, Option(metavar="N", help="The seed (default: 0).")] = None,
+    threads: ThreadsOption = None,
+    preset: Annotated[str | None, Option(metavar="NAME", help="See `tdplay presets`.")] = None,
+    config: Annotated[Path | None, Option(metavar="FILE", help="Settings in TOML.")] = None,
+    assignments: Annotated[
+        list[str] | None,
+        Option("--set", metavar="NAME=VALUE", help="A setting, as in learner.lam=0.5. Repeatable."),
+    ] = None,
+    opponent: Annotated[
+        str | None, Option(metavar="PLAYER", help="Train against this player, not by self-play.")
+    ] = None,
+    seat: Annotated[
+        int | None, Option(metavar="0|1", help="Against an opponent, move first (0) or second.")
+    ] = None,
+    starts: Annotated[
+        list[str] | None, Option("--start", metavar="POSITION", help="Start here. Repeatable.")
+    ] = None,
+    resume: Annotated[bool, Option("--resume", help="Continue the run in --out.")] = False,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the run in --out.")] = False,
+) -> None:
+    """Train an agent, and say how strong it is.
+
+    Flags beat the --config file, which beats the preset. --seconds uses every core; --games and
+    --steps use one, and repeat exactly. Ctrl-C saves the run.
+    """
+    flags = {
+        "game": game,
+        "seconds": seconds,
+        "games": games,
+        "steps": steps,
+        "seed": seed,
+        "threads": threads,
+        "preset": preset,
+        "opponent": opponent,
+        "seat": seat,
+        "starts": starts or None,
+    }
+    layers = [
+        runs.read_layer(config) if config else {},
+        _nested(assignments or []),
+        {name: value for name, value in flags.items() if value is not None},
+    ]
+    if not resume:
+        opening = runs.create(out, *layers, overwrite=overwrite)
+    elif overwrite:
+        raise ValueError("give --resume or --overwrite, not both")
+    elif out is None:
+        raise ValueError("--resume needs --out, the folder of the run")
+    else:
+        opening = runs.reopen(out, *layers)
+
+    with opening as run:
+        try:
+            print(_plan(run), flush=True)
+            run.train()
+        except KeyboardInterrupt:
+            print(f"Stopped after {run.agent.games:,} games, and saved in {run.path}. To go on:")
+            print(f"  {command_line('train', '--out', run.path, '--resume')}")
+            raise typer.Exit(_INTERRUPTED) from None
+    _summarize(run)
+
+
+def _nested(assignments: list[str]) -> dict[str, Any]:
+    """Turns "a.b=1" into {"a": {"b": 1}}."""
+    layer: dict[str, Any] = {}
+    for assignment in assignments:
+        name, equals, text = (part.strip() for part in assignment.partition("="))
+        if not (name and equals):
+            raise ValueError(f"--set takes NAME=VALUE, such as learner.lam=0.5, not {assignment!r}")
+        *parents, last = name.split(".")
+        table = layer
+        for parent in parents:
+            if not isinstance(table := table.setdefault(parent, {}), dict):
+                raise ValueError(f"cannot set {name}: an earlier --set gave {parent} a value")
+        try:
+            table[last] = tomllib.loads(f"value = {text}")["value"]
+        except tomllib.TOMLDecodeError:
+            table[last] = text  # a word needs no quotes
+    return layer
+
+
+def _plan(run: runs.RunFolder) -> str:
+    if not run.remaining:
+        return f"{run.path} has finished. To train it further, add --seconds, --games or --steps."
+    amount = f"{round(run.remaining, 2):,.15g}{' more' if run.agent.steps else ''}"
+    unit = run.settings.unit.removesuffix("s" if run.remaining == 1 else "")
+    return f"Training {run.settings.game} for {amount} {unit}, in {run.path}"
+
+
+def _summarize(run: runs.RunFolder) -> None:
+    agent = run.agent
+    print(f"Trained for {agent.games:,} games and {agent.steps:,} steps in {agent.seconds:,.1f} s.")
+    print(f"Saved {run.path / runs.AGENT}", flush=True)
+    if not find_spec("matplotlib"):
+        print("For a learning curve as well, install matplotlib.", file=sys.stderr)
+    for name, result in runs.strength(agent, run.settings.threads).items():
+        print(f"Against {name}: {result}")
+    print(f"To play it:\n  {command_line('play', run.path)}")

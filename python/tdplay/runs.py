@@ -1,0 +1,260 @@
+"""Run folders: training that leaves its agent, settings and metrics on disk, and can be resumed."""
+
+import itertools
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from tdplay import players
+from tdplay._run_guards import sole_use, stop_requests
+from tdplay._run_metrics import Metrics, Row, read_rows, strength
+from tdplay._run_settings import (
+    PARTS,
+    Layer,
+    RunSettings,
+    budget_in,
+    first_difference,
+    read_layer,
+    resolve,
+)
+from tdplay._settings import suggestion
+from tdplay._system import PathLike, write_atomically
+from tdplay.agent import Agent, load
+from tdplay.models import Table
+from tdplay.players import Player
+from tdplay.training import DivergenceError, Hook, Report
+
+__all__ = [
+    "RunFolder",
+    "RunSettings",
+    "create",
+    "load_player",
+    "read_layer",
+    "read_metrics",
+    "reopen",
+    "strength",
+]
+
+AGENT = "agent.safetensors"
+CONFIG = "config.toml"
+METRICS = "metrics.csv"
+CURVE = "curve.png"
+# The agent is deleted first, so that it is never found beside another run's settings.
+_FILES = (AGENT, METRICS, CURVE, CONFIG)
+
+
+class RunFolder:
+    """A run that this process has to itself. `create` and `reopen` make one."""
+
+    def __init__(self, path: Path, settings: RunSettings, agent: Agent) -> None:
+        self.path = path
+        self.settings = settings
+        self.agent = agent
+        self._task = _task(settings)
+
+    @property
+    def remaining(self) -> float:
+        """What is left of the budget, in its own unit."""
+        spent: float = getattr(self.agent, self.settings.unit)
+        return max(0, self.settings.goal - spent)
+
+    def train(self, *, callbacks: Sequence[Hook] = (), progress: bool = True) -> None:
+        """Spends the rest of the budget. Ctrl-C saves, and then raises KeyboardInterrupt."""
+        metrics = Metrics(self.path / METRICS, self.settings, self.agent)
+        if self.remaining:
+            try:
+                self._train_and_save(metrics, callbacks, progress)
+            except DivergenceError as error:
+                kept = self.path / AGENT
+                fate = (
+                    f"The last good checkpoint is {kept}" if kept.exists() else "Nothing is saved"
+                )
+                raise DivergenceError(f"{error}. {fate}") from None
+        metrics.catch_up(self.agent)
+        if find_spec("matplotlib"):
+            from tdplay.plotting import save_curve
+
+            save_curve(read_metrics(self.path), self.path / CURVE, title=self.settings.game)
+
+    def _train_and_save(self, metrics: Metrics, callbacks: Sequence[Hook], progress: bool) -> None:
+        with stop_requests() as stop:
+            # Metrics come before checkpoints: a spare row can be dropped, a lost one not made up.
+            checkpoints = _Checkpoints(self.path / AGENT)
+            hooks: list[Hook] = [metrics, checkpoints, *callbacks, lambda *_: stop.made]
+            budget: dict[str, Any] = {self.settings.unit: self.remaining}
+            try:
+                metrics.catch_up(self.agent)
+                self.agent.train(**budget, **self._task, callbacks=hooks, progress=progress)
+                stop.may_interrupt = False
+            except KeyboardInterrupt:
+                stop.made = True
+            self.agent.save(self.path / AGENT)
+        if stop.made:
+            raise KeyboardInterrupt
+
+    def _write_settings(self) -> None:
+        write_atomically(self.path / CONFIG, msgspec.toml.encode(self.settings.to_dict()))
+
+
+class _Checkpoints:
+    """Saves often while a run is young, and never for more than a twentieth of the time."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._due = time.monotonic() + 1
+
+    def __call__(self, agent: Agent, report: Report) -> None:
+        started = time.monotonic()
+        if started >= self._due and agent.can_resume:
+            agent.save(self._path)
+            now = time.monotonic()
+            self._due = now + max(1, 20 * (now - started), min(report.seconds / 4, 300))
+
+
+@contextmanager
+def create(path: PathLike | None, *layers: Layer, overwrite: bool = False) -> Iterator[RunFolder]:
+    """Starts a run in `path`, or else in a new numbered folder under `runs`.
+
+    Each layer holds settings as config.toml does, and beats those before it.
+    """
+    settings, agent = _with_new_agent(resolve(*layers))
+    run = RunFolder(Path(path or "runs"), settings, agent)
+    _rehearse(run)
+    if run.path.exists() and not run.path.is_dir():
+        raise NotADirectoryError(f"{run.path} is a file, and a run needs a folder")
+    run.path.mkdir(parents=True, exist_ok=True)
+    if not path:
+        run.path = _new_numbered_folder(run.path, settings.game)
+    with sole_use(run.path):
+        if not overwrite and any((run.path / name).exists() for name in _FILES):
+            raise FileExistsError(
+                f"{run.path} already holds a run: continue it with --resume, "
+                "replace it with --overwrite, or choose another folder"
+            )
+        for name in _FILES:
+            (run.path / name).unlink(missing_ok=True)
+        _remove_drafts(run.path)
+        run._write_settings()
+        yield run
+
+
+@contextmanager
+def reopen(path: PathLike, *layers: Layer) -> Iterator[RunFolder]:
+    """Opens a run at its last checkpoint. The layers must agree with its settings.
+
+    Only `threads` may change; and a budget given to a finished run is added to it.
+    """
+    folder = Path(path)
+    if not (folder / CONFIG).is_file():
+        raise FileNotFoundError(f"there is no run to resume in {folder}: it has no {CONFIG}")
+    with sole_use(folder):
+        settings = resolve(read_layer(folder / CONFIG))
+        if layers:
+            settings = _agreed(folder, settings, layers)
+        run = RunFolder(folder, *_with_saved_agent(folder, settings))
+        if budget := budget_in(*layers):
+            unit, amount = budget
+            if not run.remaining:
+                goal = getattr(run.agent, unit) + amount
+                run.settings = replace(run.settings, unit=unit, goal=goal, added=amount)
+            elif unit != settings.unit or amount not in (settings.goal, settings.budget):
+                raise ValueError(
+                    f"cannot resume {folder} with a new budget until it has finished its "
+                    f"{settings.budget:,.15g} {settings.unit}: leave the budget out"
+                )
+        _remove_drafts(folder)
+        if run.remaining:
+            run._write_settings()
+        yield run
+
+
+def load_player(source: PathLike) -> Player:
+    """A reference player such as "mcts:1000", or the agent in a file or a run folder."""
+    if isinstance(source, str) and source.split(":")[0].strip().lower() in players.NAMES:
+        return players.by_name(source)
+    path = Path(source)
+    if not path.exists():
+        raise ValueError(
+            f"{str(source)!r} is not an agent file, a run folder, or one of random, perfect and "
+            f"mcts:N{suggestion(str(source), players.NAMES)}"
+        )
+    return load(path / AGENT if path.is_dir() else path)
+
+
+def read_metrics(folder: PathLike) -> list[Row]:
+    """The rows of a run's metrics.csv."""
+    return read_rows(Path(folder) / METRICS)
+
+
+def _task(settings: RunSettings) -> dict[str, Any]:
+    """The arguments of `Agent.train`, but for the budget."""
+    return {
+        "threads": settings.threads,
+        "opponent": None if settings.opponent is None else load_player(settings.opponent),
+        "seat": settings.seat,
+        "starts": settings.starts,
+    }
+
+
+def _rehearse(run: RunFolder) -> None:
+    """One step of a tiny agent finds the faults that only training would, before any is written."""
+    stand_in = Agent(run.agent.game, model=Table(megabytes=0.01), policy=run.agent.config.policy)
+    stand_in.train(steps=1, **run._task, progress=False)
+
+
+def _with_new_agent(settings: RunSettings) -> tuple[RunSettings, Agent]:
+    """The settings with every default filled in, and an untrained agent."""
+    agent = Agent(settings.game, preset=settings.config, seed=settings.seed)
+    opponent = settings.opponent
+    if opponent is not None:
+        opponent = players.name_of(load_player(opponent)) or str(Path(opponent).resolve())
+    return replace(settings, config=agent.config, opponent=opponent), agent
+
+
+def _with_saved_agent(folder: Path, settings: RunSettings) -> tuple[RunSettings, Agent]:
+    if not (folder / AGENT).exists():
+        return _with_new_agent(settings)
+    agent = load(folder / AGENT)
+    saved = replace(settings, game=agent.game.name, seed=agent.seed, config=agent.config)
+    if difference := first_difference(saved.to_dict(), settings.to_dict()):
+        raise ValueError(f"{folder / AGENT} does not match {CONFIG} beside it: {difference}")
+    return settings, agent
+
+
+def _agreed(folder: Path, saved: RunSettings, layers: Sequence[Layer]) -> RunSettings:
+    """The saved settings, with the threads that the layers ask for."""
+    base = saved.to_dict()
+    for layer in layers:
+        if (game := layer.get("game", saved.game)) != saved.game:
+            raise ValueError(f"cannot resume {folder}: its game is {saved.game!r}, not {game!r}")
+        if "preset" in layer:
+            base = {name: value for name, value in base.items() if name not in PARTS}
+    asked, _ = _with_new_agent(resolve(base, *layers))
+    saved = replace(saved, threads=asked.threads)
+    asked = replace(asked, unit=saved.unit, goal=saved.goal, added=saved.added)
+    if difference := first_difference(saved.to_dict(), asked.to_dict()):
+        raise ValueError(f"cannot resume {folder}: {difference}")
+    return saved
+
+
+def _new_numbered_folder(parent: Path, game: str) -> Path:
+    numbers = (folder.name.removeprefix(f"{game}-") for folder in parent.glob(f"{game}-*"))
+    last = max((int(number) for number in numbers if number.isdecimal()), default=0)
+    candidates = (parent / f"{game}-{number}" for number in itertools.count(last + 1))
+    while True:
+        with suppress(FileExistsError):  # another process was quicker
+            (folder := next(candidates)).mkdir()
+            return folder
+
+
+def _remove_drafts(folder: Path) -> None:
+    """Removes what a process that was killed while writing left behind."""
+    for name in _FILES:
+        for draft in folder.glob(f".{name}.*.tmp"):
+            draft.unlink()

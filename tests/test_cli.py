@@ -1,0 +1,154 @@
+"""The commands, run in this process."""
+
+import io
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+
+import tdplay
+from tdplay import runs
+from tdplay.cli import main
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+
+    def run(command, typed="", status=0):
+        monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+        with pytest.raises(SystemExit) as stop:
+            main(shlex.split(command))
+        output = capsys.readouterr()
+        assert stop.value.code == status, output.err
+        return output.err if status else output.out
+
+    return run
+
+
+@pytest.fixture
+def agent_file(cli):
+    agent = tdplay.Agent("tictactoe")
+    agent.train(games=20_000, progress=False)
+    agent.save("a.safetensors")
+
+
+def test_train_leaves_a_run_and_says_how_strong_it_is(cli):
+    output = cli("train tictactoe --seconds 0.1 --out '[/red]run'")
+    folder = Path("[/red]run")
+    assert {path.name for path in folder.glob("[!.]*")} == set(runs._FILES)
+    assert (folder / runs.CURVE).read_bytes().startswith(b"\x89PNG")
+    for text in ("Against random", "Against mcts", "Against perfect", f"{folder}"):
+        assert text in output
+    assert "wins" in cli("match '[/red]run' random --games 10")
+
+
+def test_runs_are_numbered_and_need_no_matplotlib(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    for _ in range(2):
+        cli("train tictactoe --games 1e2")
+    assert sorted(path.name for path in Path("runs").iterdir()) == ["tictactoe-1", "tictactoe-2"]
+    assert not Path("runs/tictactoe-1", runs.CURVE).exists()
+
+
+def test_flags_beat_the_file_and_are_accepted_again(cli, agent_file):
+    Path("my.toml").write_text(
+        'game = "tictactoe"\nseed = 1\nseconds = 99\n[learner]\nlam = 0.1\ndiscount = 0.9\n',
+        encoding="utf-8-sig",
+    )
+    command = (
+        "train --config my.toml --preset table --seed 2 --games 50 --out run --set learner.lam=0.5 "
+        "--set learner.optimizer=adam --set policy.epsilon.type=linear "
+        "--set policy.epsilon.start=1 --opponent a.safetensors --seat 1 --start 5 --start 1"
+    )
+    cli(command)
+    agent = runs.load_player("run")
+    learner = agent.config.learner
+    assert (agent.seed, agent.games, learner.lam, learner.discount) == (2, 50, 0.5, 0.9)
+    assert agent.config.policy.epsilon == tdplay.schedules.Linear(1)
+    assert "50 more games" in cli(f"{command} --resume")
+    assert runs.load_player("run").games == 100
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("train", "name a game"),
+        ("train conect4", "did you mean 'connect4'"),
+        ("train '[/bold]'", "[/bold]"),
+        ("train tictactoe --preset tabel", "did you mean 'table'"),
+        ("train tictactoe --seconds 1 --games 1", "only one budget"),
+        ("train tictactoe --seconds nan", "seconds"),
+        ("train tictactoe --games 0", "games"),
+        ("train tictactoe --games many", "--games"),
+        ("train tictactoe --threads 0", "threads"),
+        ("train tictactoe --secnds 1", "--secnds"),
+        ("train tictactoe --set lam", "NAME=VALUE"),
+        ("train tictactoe --set lerner.lam=1", "did you mean 'learner'"),
+        ("train tictactoe --set learner.lamm=1", "did you mean 'lam'"),
+        ("train tictactoe --set learner.lam=2", "between 0 and 1"),
+        ("train tictactoe --set version=2", "version 2"),
+        ("train tictactoe --config missing.toml", "missing.toml"),
+        ("train tictactoe --seat 0", "needs an opponent"),
+        ("train tictactoe --start 55", "taken"),
+        ("train tictactoe --start 14253", "error"),
+        ("train tictactoe --opponent randm", "did you mean 'random'"),
+        ("train connect4 --preset table --opponent perfect", "tic-tac-toe only"),
+        ("train connect4 --preset mlp-64-64 --set model.hidden=[" + "65536," * 99 + "1]", "GB"),
+        ("train tictactoe --resume", "needs --out"),
+        ("train tictactoe --resume --out run", "no run to resume"),
+        ("match random random", "--game"),
+        ("match random mcts:x --game tictactoe", "mcts:x"),
+        ("match . random", "agent.safetensors"),
+        ("play perfect --game connect4", "tic-tac-toe only"),
+        ("presets chess", "no game"),
+        ("fly", "fly"),
+    ],
+    ids=lambda text: text[:50],
+)
+def test_a_mistake_is_one_line_and_leaves_nothing(cli, command, message):
+    status = 2 if message in ("--games", "--secnds", "fly") else 1
+    [line] = cli(command, status=status).splitlines()
+    assert message in line
+    assert not list(Path().iterdir())
+
+
+def test_match_checks_its_agents(cli, agent_file):
+    assert "0 wins, 20 draws, 0 losses" in cli("match perfect perfect --game tictactoe --games 20")
+    assert "cannot play connect4" in cli("match a.safetensors random --game connect4", status=1)
+    Path("cut").write_bytes(Path("a.safetensors").read_bytes()[:-9])
+    assert "truncated" in cli("match cut random", status=1)
+
+
+def test_play_hints_undoes_and_asks_again(cli, agent_file):
+    output = cli("play a.safetensors", typed="undo\n[/x]\n5\n5\nundo\n5\nhint\nquit\n")
+    for text in ("no move to undo", "1 to 9", "Values for you"):
+        assert text in output
+    assert output.count("is taken") == 1
+    assert output.count("Your opponent plays") == 2
+
+
+@pytest.mark.parametrize(
+    ("options", "typed", "ending"),
+    [
+        ("--start 1425", "3\n", "You win!"),
+        ("--start 1425 --seat 1", "", "You lose."),
+        ("--start 12354687", "9\n", "A draw."),
+        ("--seat 1", "", "Your move:"),
+    ],
+)
+def test_play_ends(cli, options, typed, ending):
+    assert cli(f"play perfect --game tictactoe {options}", typed).strip().endswith(ending)
+
+
+def test_a_printed_preset_is_a_config_file(cli):
+    assert "ntuple-70x8" in cli("presets")
+    Path("table.toml").write_text(cli("presets tictactoe table"))
+    cli("train --config table.toml --games 10 --out run")
+    assert runs.load_player("run").config == tdplay.Agent("tictactoe", preset="table").config
+
+
+def test_version_and_help(cli):
+    assert tdplay.__version__ in cli("--version")
+    assert "train" in cli("")
