@@ -26,7 +26,7 @@ Threads = Annotated[int, Meta(ge=1, le=1024)]
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """A "did you mean" to end an error message with, or nothing."""
-    close = difflib.get_close_matches(word, list(choices), n=1)
+    close = difflib.get_close_matches(word.lower(), list(choices), n=1)
     return f" (did you mean {close[0]!r}?)" if close else ""
 
 
