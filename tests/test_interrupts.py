@@ -1,0 +1,77 @@
+"""Ctrl-C stops work that would otherwise never end, and nothing is lost."""
+
+import signal
+import threading
+from contextlib import contextmanager
+
+import pytest
+
+import tdplay
+from agents import RECIPES, small_agent, state_of, trained
+from boards import CONNECT4
+from tdplay.players import MCTS
+
+FOREVER = 10**15
+
+
+@contextmanager
+def ctrl_c_soon():
+    # A shell starts its background jobs with the signal ignored.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    timer = threading.Timer(0.05, signal.raise_signal, [signal.SIGINT])
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            timer.start()
+            yield
+    finally:
+        timer.cancel()
+        signal.signal(signal.SIGINT, handler)
+
+
+def assert_interruption_leaves_no_mark(recipe, **run):
+    agent = small_agent(recipe, CONNECT4)
+    with ctrl_c_soon():
+        trained(agent, games=FOREVER, **run)
+    assert agent.can_resume
+    stop = tdplay.callbacks.Every(lambda agent, report: True, games=agent.games + 2)
+    agent.resume(callbacks=[stop], progress=False)
+    undisturbed = trained(small_agent(recipe, CONNECT4), games=agent.games, **run)
+    assert state_of(agent) == state_of(undisturbed)
+
+
+@pytest.mark.parametrize("recipe", RECIPES)
+def test_self_play_resumes_exactly(recipe):
+    assert_interruption_leaves_no_mark(recipe)
+
+
+@pytest.mark.parametrize("recipe", ["mlp-replay", "mlp-traces"])
+def test_a_run_stopped_while_the_opponent_thinks_resumes_exactly(recipe):
+    for _ in range(3):  # the signal may come before the game has taught anything
+        assert_interruption_leaves_no_mark(recipe, opponent=MCTS(200))
+
+
+@pytest.mark.parametrize("recipe", ["full-table", "ntuples", "mlp-replay"])
+@pytest.mark.parametrize("opponent", [None, MCTS(10**7)], ids=str)
+def test_a_team_stops_and_leaves_a_usable_agent(recipe, opponent, tmp_path):
+    agent = small_agent(recipe, CONNECT4)
+    with ctrl_c_soon():
+        trained(agent, seconds=FOREVER, threads=2, opponent=opponent)
+    agent.save(tmp_path / "agent.safetensors")
+    assert state_of(tdplay.load(tmp_path / "agent.safetensors")) == state_of(agent)
+    assert agent.train(games=5, progress=False).games == 5
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda: tdplay.perft(CONNECT4.start(), 40),
+        lambda: tdplay.playouts(CONNECT4, FOREVER),
+        lambda: tdplay.check_game(CONNECT4, FOREVER),
+        lambda: tdplay.match(MCTS(10**7), MCTS(10**7), 1000, game=CONNECT4, threads=2),
+    ],
+    ids=["perft", "playouts", "check_game", "match"],
+)
+def test_other_long_calls_stop(work):
+    with ctrl_c_soon():
+        work()
+    assert tdplay.perft(CONNECT4.start(), 5) == 7**5

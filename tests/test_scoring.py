@@ -1,0 +1,101 @@
+"""Scoring successors from what a move changed, against a full forward pass in NumPy."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from agents import randomize, small_agent, trained
+from boards import CONNECT4, TICTACTOE, VIEWS, successors, unfinished_positions
+from reference import ACTIVATIONS, Network
+from tdplay import learners
+from tdplay.features import NTuples, OneHot, StateKeys
+from tdplay.models import MLP, Linear
+
+OUTPUTS = ["identity", "tanh", "logistic", "outcomes"]
+
+
+def assert_scores_as_numpy(game, features, model):
+    agent = small_agent(game=game, features=features, model=model)
+    randomize(agent)
+    network = Network(agent)
+    for position in unfinished_positions(game, games=2):
+        expected = {move: -network.value(position.play(move)) for move in position.legal_moves()}
+        assert agent.analyze(position) == pytest.approx(expected, abs=5e-5)
+
+
+@pytest.mark.parametrize(("game", "view"), VIEWS)
+@pytest.mark.parametrize("model", [Linear("identity"), MLP((19,))], ids=["linear", "mlp"])
+@pytest.mark.parametrize("per_side", [False, True])
+def test_every_view_and_encoder(game, view, model, per_side):
+    assert_scores_as_numpy(game, OneHot(view=view, per_side=per_side), model)
+    for count, symmetric in [(37, True), (3, False)]:
+        ntuples = NTuples(count, 2, view=view, per_side=per_side, symmetric=symmetric)
+        assert_scores_as_numpy(game, ntuples, model)
+
+
+@pytest.mark.parametrize("activation", ACTIVATIONS)
+@pytest.mark.parametrize(
+    "hidden", [(1,), (16,), (17, 3), (65, 33, 7), (130, 64), (48, 80)], ids=str
+)
+def test_every_activation_at_odd_widths(activation, hidden):
+    assert_scores_as_numpy(CONNECT4, OneHot(), MLP(hidden, activation))
+
+
+@pytest.mark.parametrize("output", OUTPUTS)
+def test_every_output(output):
+    for model in (Linear(output), MLP((9, 5), output=output)):
+        assert_scores_as_numpy(CONNECT4, OneHot(), model)
+
+
+@pytest.mark.parametrize(("game", "view"), VIEWS)
+@pytest.mark.parametrize("symmetric", [False, True])
+def test_a_table_looks_up_the_keys_that_encode_gives(game, view, symmetric):
+    encoder = StateKeys(view=view, symmetric=symmetric)
+    agent = trained(small_agent("table", game, features=encoder), games=300)
+    keys = agent.weights()["keys"]
+    values = np.linspace(0.1, 0.9, len(keys))
+    agent.set_weights({"layer0.weight": values[:, None]})
+    table = dict(zip(keys, values, strict=True))
+    for position in unfinished_positions(game):
+        children = successors(position)
+        expected = [
+            -table.get(key, 0) if child.outcome is None else -child.outcome
+            for child, key in zip(children, encoder.encode(children), strict=True)
+        ]
+        assert list(agent.analyze(position).values()) == pytest.approx(expected)
+
+
+def test_move_is_the_best_of_analyze():
+    agent = small_agent(game=CONNECT4, features=OneHot())
+    randomize(agent)
+    for position in unfinished_positions(CONNECT4):
+        values = agent.analyze(position)
+        assert values[agent.move(position)] == max(values.values())
+
+
+def test_a_win_outranks_a_value_that_has_overshot():
+    agent = small_agent(features=OneHot(), model=Linear("identity"))
+    agent.set_weights({"layer0.weight": np.full((18, 1), -1)})
+    assert agent.analyze(TICTACTOE.position("1425"))["9"] > 1
+    assert agent.move(TICTACTOE.position("1425")) == "3"
+
+
+def test_tactics_see_the_reply_that_wins():
+    agent = small_agent(game=CONNECT4, learner=learners.TD(tactics=True, discount=0.5))
+    assert agent.analyze(CONNECT4.position("12121")) == dict.fromkeys("234567", -0.5) | {"1": 0}
+
+
+def test_equal_moves_are_equally_likely_by_the_seed():
+    def moves(seed):
+        agent = small_agent(seed=seed)
+        return [agent.move(TICTACTOE.position("1523746")) for _ in range(1000)]
+
+    assert moves(1) == moves(1) != moves(2)
+    assert Counter(moves(1)) == pytest.approx({"8": 500, "9": 500}, abs=80)
+
+
+def test_weights_are_copies():
+    agent = small_agent()
+    agent.weights()["layer0.weight"][:] = 1
+    assert not agent.weights()["layer0.weight"].any()
