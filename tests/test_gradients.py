@@ -17,9 +17,9 @@ def assert_step_follows_the_gradient(model, features=None, learner=learners.Mont
     settings = learner(step_size=1, optimizer="sgd", discount=DISCOUNT)
     agent = scripted_agent(settings, features=features or OneHot(), model=model)
     before = randomize(agent, scale=0.4)
-    # Keeps some of a narrow layer's ReLUs alive.
-    before |= {name: bias + 0.7 for name, bias in before.items() if name.endswith("bias")}
-    agent.set_weights(before)
+    if getattr(model, "activation", None) == "relu":  # keeps a narrow layer's units alive
+        before |= {name: bias + 0.7 for name, bias in before.items() if name.endswith("bias")}
+        agent.set_weights(before)
     network = Network(agent)
     # The one position learnt is the one from which O wins.
     inputs = network.inputs(TICTACTOE.position("14257"))
