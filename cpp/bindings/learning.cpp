@@ -184,12 +184,12 @@ void bind_policies(py::module_& module) {
 
   py::classh<Policy>(module, "Policy")
       .def_static("epsilon_greedy",
-                  [](const Schedule& rate, float greedy_side) {
-                    return Policy{Choice::epsilon_greedy, rate, greedy_side, {}};
+                  [](const Schedule& rate, float greedy_side, uint32_t random_start) {
+                    return Policy{Choice::epsilon_greedy, rate, greedy_side, random_start, {}};
                   })
       .def_static("softmax",
-                  [](const Schedule& rate, float greedy_side) {
-                    return Policy{Choice::softmax, rate, greedy_side, {}};
+                  [](const Schedule& rate, float greedy_side, uint32_t random_start) {
+                    return Policy{Choice::softmax, rate, greedy_side, random_start, {}};
                   })
       .def_static("custom", &custom_policy)
       .def("weigh", [](const Policy& policy, const Array<float>& values) {

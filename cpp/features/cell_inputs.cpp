@@ -35,6 +35,7 @@ class CellInputs final : public SinkEncoder<CellInputs> {
 
   size_t inputs() const override { return inputs_; }
   size_t active() const override { return cells_; }
+  bool per_side() const override { return side_stride_ > 0; }
 
   template <class Sink>
   void write(const uint8_t* observation, Sink& sink) const {

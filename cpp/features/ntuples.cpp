@@ -16,7 +16,8 @@ namespace {
 class NTuples final : public SinkEncoder<NTuples> {
  public:
   NTuples(const View& view, const Tuples& tuples, bool symmetric, bool per_side)
-      : cells_(view.cells()),
+      : per_side_(per_side),
+        cells_(view.cells()),
         readers_(tuples.size() * (symmetric ? view.symmetries.size() : 1)),
         padded_(round_up(readers_, kLanes)),
 
@@ -52,6 +53,7 @@ class NTuples final : public SinkEncoder<NTuples> {
 
   size_t inputs() const override { return inputs_; }
   size_t active() const override { return readers_; }
+  bool per_side() const override { return per_side_; }
 
   template <class Sink>
   void write(const uint8_t* observation, Sink& sink) {
@@ -137,6 +139,7 @@ class NTuples final : public SinkEncoder<NTuples> {
     }
   }
 
+  bool per_side_;
   size_t cells_;
   size_t readers_;
   size_t padded_;

@@ -39,8 +39,9 @@ enum class Choice : uint8_t { epsilon_greedy, softmax, custom };
 
 struct Policy {
   Choice choice = Choice::epsilon_greedy;
-  Schedule rate;          // epsilon, or the temperature
-  float greedy_side = 0;  // the share of games in which one side does not explore
+  Schedule rate;              // epsilon, or the temperature
+  float greedy_side = 0;      // the share of games in which one side does not explore
+  uint32_t random_start = 0;  // the most random moves before a game's first decision
   std::function<void(Ranks, float* probabilities)> custom;
 
   // Writes weights in proportion to the moves' probabilities, and returns their sum.

@@ -28,6 +28,7 @@ class GameActor final : public Actor {
 
   uint64_t play(uint64_t game_number, const Clock& clock, uint64_t most_steps, Rng& rng) override {
     line_ = (*starts_)[rng.below(starts_->size())];
+    begin_at_random(rng);
     const int seat = seat_.value_or(static_cast<int>(game_number % 2));
     const int greedy_side =
         rng.uniform() < policy_.greedy_side ? static_cast<int>(rng.below(2)) : -1;
@@ -71,6 +72,18 @@ class GameActor final : public Actor {
     student_.record(decision);
   }
 
+  // One game in three starts where it is, so that the main lines are not neglected.
+  void begin_at_random(Rng& rng) {
+    if (policy_.random_start == 0 || rng.below(3) == 0) return;
+    for (uint32_t left = 1 + rng.below(policy_.random_start); left > 0; --left) {
+      line_.roll_if_due(rng);
+      if (line_.outcome()) return;
+      const StateOf<G> next = random_successor(line_.game(), line_.state(), rng, scratch_);
+      if (line_.outcome_after(next)) return;
+      line_.play(next);
+    }
+  }
+
   // A user's policy sees plain values.
   Ranks shown_to_policy() {
     if (policy_.choice != Choice::custom) return scorer_.ranks();
@@ -88,6 +101,7 @@ class GameActor final : public Actor {
   std::optional<int> seat_;
   Line<G> line_;
   Scorer<G> scorer_;
+  States<G> scratch_;
   Scratch<float> weights_;
   std::vector<float> values_;
 };

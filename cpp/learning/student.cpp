@@ -130,12 +130,13 @@ void Student::update_alone(const float* errors) {
   alone->update(evaluator.features, errors, step_size_, {.members = {&alone, 1}});
 }
 
-void Student::fit_own_samples() {
+void Student::fit_alone(const uint8_t* record) {
   Workspace* const alone = evaluator.workspace.get();
-  for (size_t index = 0; index < samples.size(); ++index) {
-    const uint8_t* record = samples.record(index);
-    fit({&record, 1}, {.members = {&alone, 1}});
-  }
+  fit({&record, 1}, {.members = {&alone, 1}});
+}
+
+void Student::fit_own_samples() {
+  for (size_t index = 0; index < samples.size(); ++index) fit_alone(samples.record(index));
   samples.clear();
 }
 

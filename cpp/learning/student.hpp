@@ -48,6 +48,7 @@ class Student {
 
   // One update, shared with the crew.
   void fit(std::span<const uint8_t* const> records, const Crew& crew);
+  void fit_alone(const uint8_t* record);
   // Learns and drops `samples`, one update each.
   void fit_own_samples();
 

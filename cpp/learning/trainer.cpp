@@ -34,6 +34,7 @@ Trainer::Trainer(std::shared_ptr<const ValueFunction> function, const Method& me
   round_size_ = std::max(batch == 1 ? 1 : kBatchesInRound * batch,
                          threads == 1 ? 1 : kSamplesPerThread * threads);
 
+  by_side_ = threads > 1 && model.is_local() && function_->encoder->per_side();
   const size_t crew_size = std::clamp<size_t>(batch / kSmallestShare, 1, threads);
   for (size_t member = 0; member < threads; ++member) {
     Worker& worker = *workers_.emplace_back(std::make_unique<Worker>(*function_, method));
@@ -143,8 +144,12 @@ void Trainer::work_in_rounds(size_t member, Barrier& team, Barrier& crew) {
     team.wait();
     if (plan_.empty()) return;
 
-    if (member < crew_.size()) {
-      student.set_clock(round_clock_);
+    student.set_clock(round_clock_);
+    if (by_side_) {
+      for (const uint8_t* record : plan_) {
+        if (record[function_->cells] == member) student.fit_alone(record);
+      }
+    } else if (member < crew_.size()) {
       const size_t shares = plan_.size() / batch * crew_.size();
       for (size_t share = member; share < shares; share += crew_.size()) {
         student.fit({plan_.data() + plan_.size() * share / shares,

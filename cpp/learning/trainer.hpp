@@ -87,6 +87,7 @@ class Trainer {
   std::vector<std::unique_ptr<Worker>> workers_;
   std::vector<Workspace*> crew_;
   bool in_rounds_;
+  bool by_side_;  // two threads learn at once, each for one side to move
   size_t round_size_;
 
   Limits pause_;

@@ -80,6 +80,9 @@ class Model {
   // Samples in one update.
   virtual size_t batch_size() const = 0;
 
+  // Whether an update touches nothing but the rows of its active inputs.
+  bool is_local() const { return tensors().size() == 1 && rule() != Rule::adam; }
+
   Rule rule() const { return optimizer_.rule; }
 
   // The optimiser for one more update; may rescale the step.

@@ -100,6 +100,8 @@ def _without_none(table: dict[str, Any]) -> dict[str, Any]:
 
 
 def _merged(old: Any, new: Any) -> Any:
+    if isinstance(old, str) and isinstance(new, Mapping):
+        old = {"type": old}  # an optimiser given by its name
     if not (isinstance(old, Mapping) and isinstance(new, Mapping)):
         return new
     if new.get("type", old.get("type")) != old.get("type"):

@@ -1,9 +1,10 @@
 """Policies: how an agent chooses its moves while it trains."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from msgspec import Meta
 from numpy.typing import ArrayLike, NDArray
 
 from tdplay import _core
@@ -35,43 +36,49 @@ class Greedy(_Policy, frozen=True, tag="greedy"):
     """Always a best move; each of several is equally likely."""
 
     def _native(self) -> _core.Policy:
-        return _core.Policy.epsilon_greedy(native_rate(0.0), 0.0)
+        return _core.Policy.epsilon_greedy(native_rate(0.0), 0.0, 0)
 
 
 class Uniform(_Policy, frozen=True, tag="uniform"):
     """Every legal move is equally likely."""
 
     def _native(self) -> _core.Policy:
-        return _core.Policy.epsilon_greedy(native_rate(1.0), 0.0)
+        return _core.Policy.epsilon_greedy(native_rate(1.0), 0.0, 0)
 
 
-class EpsilonGreedy(_Policy, frozen=True, tag="epsilon-greedy"):
-    """With chance `epsilon` any legal move, else a best one.
+class _Exploring(_Policy, frozen=True, kw_only=True):
+    """In the share `greedy_side` of games, one side, chosen at random, does not explore.
 
-    In the share `greedy_side` of games, one side, chosen at random, does not explore.
+    With `random_start`, two games in three begin with up to that many random moves.
     """
 
-    epsilon: Rate = 0.1
     greedy_side: Share = 0.0
+    random_start: Annotated[int, Meta(ge=0, le=1000)] = 0
+
+
+class EpsilonGreedy(_Exploring, frozen=True, tag="epsilon-greedy"):
+    """With chance `epsilon` any legal move, else a best one."""
+
+    epsilon: Rate = 0.1
 
     def _validate(self) -> None:
         require_share("epsilon", self.epsilon)
 
     def _native(self) -> _core.Policy:
-        return _core.Policy.epsilon_greedy(native_rate(self.epsilon), self.greedy_side)
+        return _core.Policy.epsilon_greedy(
+            native_rate(self.epsilon), self.greedy_side, self.random_start
+        )
 
 
-class Softmax(_Policy, frozen=True, tag="softmax"):
-    """Chances in proportion to exp(value / temperature), with values taken before any tanh.
-
-    In the share `greedy_side` of games, one side, chosen at random, does not explore.
-    """
+class Softmax(_Exploring, frozen=True, tag="softmax"):
+    """Chances in proportion to exp(value / temperature), with values taken before any tanh."""
 
     temperature: Rate = 0.2
-    greedy_side: Share = 0.0
 
     def _native(self) -> _core.Policy:
-        return _core.Policy.softmax(native_rate(self.temperature), self.greedy_side)
+        return _core.Policy.softmax(
+            native_rate(self.temperature), self.greedy_side, self.random_start
+        )
 
 
 class Custom(_Policy, frozen=True, tag="custom"):
