@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 
 import tdplay
-
 from bench.isolation import isolated
 from bench.results import Comparison, Result, Score, Target
 from bench.timing import Unit, Workload, rates

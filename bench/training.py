@@ -9,7 +9,6 @@ from functools import partial
 from pathlib import Path
 
 import tdplay
-
 from bench.isolation import isolated
 from bench.machine import peak_memory_mb
 

@@ -45,7 +45,8 @@ def rewrite(path, where, change):
     table[name] = change(table[name]) if callable(change) else change
     if table[name] is None:
         del table[name]
-    checksum = zlib.crc32(b"".join(arrays[name].tobytes() for name in sorted(arrays)))
+    contents = [json.dumps(header).encode(), *(arrays[name].tobytes() for name in sorted(arrays))]
+    checksum = zlib.crc32(b"".join(contents))
     metadata |= {"agent": json.dumps(header), "crc32": f"{checksum:08x}"}
     path.write_bytes(safetensors.numpy.save(arrays, metadata))
 

@@ -6,9 +6,9 @@ import random
 from functools import cache
 from pathlib import Path
 
-import tdplay
 from bitbully import Board
 
+import tdplay
 from bench.judges.connect4_solver import Solver
 
 NOISE_LEVELS = (0.1, 0.2, 0.3)

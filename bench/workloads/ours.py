@@ -3,7 +3,6 @@
 import itertools
 
 import tdplay
-
 from bench.timing import Batch, Work
 
 

@@ -47,6 +47,9 @@ void Trainer::run(const Limits& pause) {
   pause_ = {.games = std::min(pause.games, budget_.games),
             .steps = std::min(pause.steps, budget_.steps),
             .seconds = std::min(pause.seconds, budget_.seconds)};
+  // Ctrl-C is best met at the pause, between games: online learning cannot take half a game back.
+  constexpr double kGraceSeconds = 0.14;
+  postpone_interrupts(kGraceSeconds);
   stopwatch_ = {};
   games_ = experience_->games;
   steps_ = promised_steps_ = experience_->steps;

@@ -15,6 +15,8 @@ struct Membership {
 };
 
 thread_local Membership membership;
+thread_local Stopwatch since_check;
+thread_local double seconds_to_check = 0;
 void (*interrupt_check)() = nullptr;
 
 void stop_if_team_failed() {
@@ -69,13 +71,17 @@ void Barrier::wait() {
 
 void set_interrupt_check(void (*check)()) { interrupt_check = check; }
 
+void postpone_interrupts(double seconds) {
+  since_check = {};
+  seconds_to_check = seconds;
+}
+
 void poll_interrupt() {
   constexpr double kSecondsBetweenChecks = 0.02;
-  thread_local Stopwatch since_check;
   stop_if_team_failed();
   if (membership.is_helper || interrupt_check == nullptr) return;
-  if (since_check.seconds() < kSecondsBetweenChecks) return;
-  since_check = {};
+  if (since_check.seconds() < seconds_to_check) return;
+  postpone_interrupts(kSecondsBetweenChecks);
   interrupt_check();
 }
 

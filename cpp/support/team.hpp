@@ -38,6 +38,9 @@ class Barrier {
 // The host's check for Ctrl-C, which throws to stop the call.
 void set_interrupt_check(void (*check)());
 
+// Makes this thread's next check wait, so that work which is nearly done can finish.
+void postpone_interrupts(double seconds);
+
 // Call at least every few milliseconds in work of unbounded length. Costs one clock reading.
 void poll_interrupt();
 

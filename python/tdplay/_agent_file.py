@@ -1,4 +1,4 @@
-"""The saved form of an agent: safetensors, with JSON in the metadata. docs/files.md describes it."""
+"""The saved form of an agent: safetensors, with JSON in the metadata. See docs/files.md."""
 
 import json
 import zlib
@@ -104,6 +104,9 @@ def restore(machinery: Machinery, snapshot: Snapshot) -> None:
     experience.pending.restore(machinery.view, take("pending", np.uint8))
     replayed = take("replay", np.uint8)
     experience.replay.restore(machinery.view, replayed)
+    replay = machinery.config.learner._replay()
+    if replayed.size > (replay.capacity if replay else 0) * experience.replay.record_size():
+        raise ValueError("its replay buffer holds more than its capacity")
     if counters.replay_next * experience.replay.record_size() >= max(1, replayed.size):
         raise ValueError("its place in the replay buffer is past the end")
     if arrays:
@@ -118,19 +121,20 @@ def is_finite(snapshot: Snapshot) -> bool:
     return all(np.isfinite(array).all() for array in floats)
 
 
-def _checksum(arrays: Arrays) -> str:
-    checksum = 0
+def _checksum(header: str, arrays: Arrays) -> str:
+    checksum = zlib.crc32(header.encode())
     for name in sorted(arrays):
         checksum = zlib.crc32(arrays[name].reshape(-1).data, checksum)
     return f"{checksum:08x}"
 
 
 def write(snapshot: Snapshot, path: PathLike) -> None:
+    header = json.dumps(plain(snapshot.header))
     metadata = {
         "format": FORMAT,
         "version": str(VERSION),
-        "agent": json.dumps(plain(snapshot.header)),
-        "crc32": _checksum(snapshot.arrays),
+        "agent": header,
+        "crc32": _checksum(header, snapshot.arrays),
     }
     write_atomically(path, safetensors.numpy.save(snapshot.arrays, metadata))
 
@@ -151,9 +155,10 @@ def read(path: PathLike) -> Snapshot:
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
     except (safetensors.SafetensorError, TypeError) as error:
         raise ValueError(f"it is truncated, or is not a safetensors file ({error})") from None
-    if metadata.get("crc32") != _checksum(arrays):
-        raise ValueError("it is damaged: its arrays do not match their checksum")
-    snapshot = Snapshot(parsed(json.loads(metadata.get("agent", "null")), Header), arrays)
+    header = metadata.get("agent", "null")
+    if metadata.get("crc32") != _checksum(header, arrays):
+        raise ValueError("it is damaged: its contents do not match their checksum")
+    snapshot = Snapshot(parsed(json.loads(header), Header), arrays)
     if not is_finite(snapshot):
         raise ValueError("some of its weights are not finite numbers")
     return snapshot

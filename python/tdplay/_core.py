@@ -13,7 +13,7 @@ def _choose_level() -> str:
     wanted = os.environ.get("TDPLAY_BUILD") or next(iter(usable), "baseline")
     if wanted not in usable:
         raise ImportError(
-            f"tdplay has no build {wanted!r} for this processor; TDPLAY_BUILD may be one of {usable}"
+            f"tdplay has no build {wanted!r} for this processor; TDPLAY_BUILD may be in {usable}"
         )
     return wanted
 

@@ -71,7 +71,7 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return Config(features, model, learner, policy or self.policy)  # type: ignore[arg-type]
 
     def updated(self, changes: Mapping[str, Any]) -> "Config":
-        """Changes single settings, given as nested tables. A table of a new `type` starts afresh."""
+        """Changes single settings, given as nested tables. A new `type` starts a table afresh."""
         current = self.to_dict()
         if unknown := sorted(changes.keys() - current.keys()):
             raise ValueError(f"unknown setting {unknown[0]!r}{suggestion(unknown[0], current)}")
