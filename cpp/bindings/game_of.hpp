@@ -183,10 +183,10 @@ class GameOf final : public AnyGame {
       if (line.outcome()) reject("cannot train from '" + line.notation() + "': the game is over");
     }
     if (starts->empty()) starts->emplace_back(*game_, game_->start());
-    return [game = game_, starts, sparring](Student& student) {
+    return [game = game_, starts, sparring](Student& student, Evaluator& evaluator) {
       auto opponent = sparring.opponent ? make_player(game, *sparring.opponent) : nullptr;
-      return std::make_unique<GameActor<G>>(student, sparring.policy, starts, std::move(opponent),
-                                            sparring.seat);
+      return std::make_unique<GameActor<G>>(student, evaluator, sparring.policy, starts,
+                                            std::move(opponent), sparring.seat);
     };
   }
 

@@ -34,6 +34,7 @@ class Encoder {
 
   // As `add`, for a position that is about to be learnt. It may change what the copies share.
   virtual void admit(const uint8_t* observation, FeatureBatch& out) { add(observation, out); }
+  virtual bool grows() const { return false; }
 };
 
 // For each cell and each of its states, the inputs that it turns on.

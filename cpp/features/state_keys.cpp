@@ -39,6 +39,7 @@ class StateKeys final : public SinkEncoder<StateKeys<Lanes>> {
 
   size_t inputs() const override { return index_->capacity(); }
   size_t active() const override { return 1; }
+  bool grows() const override { return true; }
 
   template <class Sink>
   void write(const uint8_t* observation, Sink& sink) {

@@ -16,15 +16,15 @@ class GameActor final : public Actor {
   using Starts = std::shared_ptr<const std::vector<Line<G>>>;
 
   // Without a `seat`, the student takes each in turn. Without an opponent, it takes both.
-  GameActor(Student& student, Policy policy, Starts starts, std::unique_ptr<Player<G>> opponent,
-            std::optional<int> seat)
+  GameActor(Student& student, Evaluator& evaluator, Policy policy, Starts starts,
+            std::unique_ptr<Player<G>> opponent, std::optional<int> seat)
       : student_(student),
         policy_(std::move(policy)),
         starts_(std::move(starts)),
         opponent_(std::move(opponent)),
         seat_(seat),
         line_(starts_->front()),
-        scorer_(line_.game(), student.evaluator) {}
+        scorer_(line_.game(), evaluator) {}
 
   uint64_t play(uint64_t game_number, const Clock& clock, uint64_t most_steps, Rng& rng) override {
     line_ = (*starts_)[rng.below(starts_->size())];

@@ -13,6 +13,14 @@ constexpr size_t kSmallestShare = 16;      // of a minibatch; with less, the bar
 constexpr size_t kBatchesInRound = 4;      // so that a minibatch mixes several games
 constexpr size_t kSamplesPerThread = 512;  // so that waiting for the last game is a small loss
 
+// Weights that one core has written are slow for another to read, so a team's rounds grow. They
+// stay a small share of all that has been learnt, and short enough to answer Ctrl-C.
+constexpr uint64_t kRoundsInLife = 128;
+constexpr double kLongestRoundSeconds = 0.03;
+
+constexpr size_t kMostWeightsCopied = size_t{1} << 23;
+constexpr size_t kWeightsCopiedPerSample = 256;
+
 }  // namespace
 
 Trainer::Trainer(std::shared_ptr<const ValueFunction> function, const Method& method,
@@ -31,14 +39,25 @@ Trainer::Trainer(std::shared_ptr<const ValueFunction> function, const Method& me
   if (method.online) threads = 1;
   const size_t batch = model.batch_size();
   in_rounds_ = !method.online && (batch > 1 || method.replay_capacity > 0 || threads > 1);
-  round_size_ = std::max(batch == 1 ? 1 : kBatchesInRound * batch,
-                         threads == 1 ? 1 : kSamplesPerThread * threads);
+  least_round_size_ = std::max(batch == 1 ? 1 : kBatchesInRound * batch,
+                               threads == 1 ? 1 : kSamplesPerThread * threads);
+  const size_t weights = model.weight_arrays().front().size();
+  size_t learners = threads;
+  if (threads > 1 && weights <= kMostWeightsCopied && !function_->encoder->grows()) {
+    copy_ = std::make_unique<ValueFunction>(*function_);
+    copy_->model = model.twin();
+    least_round_size_ = std::max(least_round_size_, weights / kWeightsCopiedPerSample);
+    learners = threads / 2;
+  }
+  round_size_ = least_round_size_;
 
-  by_side_ = threads > 1 && model.is_local() && function_->encoder->per_side();
-  const size_t crew_size = std::clamp<size_t>(batch / kSmallestShare, 1, threads);
+  by_side_ = learners > 1 && model.is_local() && function_->encoder->per_side();
+  const size_t crew_size = std::clamp<size_t>(batch / kSmallestShare, 1, learners);
   for (size_t member = 0; member < threads; ++member) {
     Worker& worker = *workers_.emplace_back(std::make_unique<Worker>(*function_, method));
-    worker.actor = make_actor(worker.student);
+    if (copy_) worker.copy_evaluator = std::make_unique<Evaluator>(*copy_);
+    worker.actor =
+        make_actor(worker.student, copy_ ? *worker.copy_evaluator : worker.student.evaluator);
     if (member < crew_size) crew_.push_back(worker.student.evaluator.workspace.get());
   }
 }
@@ -50,6 +69,10 @@ void Trainer::run(const Limits& pause) {
   // Ctrl-C is best met at the pause, between games: online learning cannot take half a game back.
   constexpr double kGraceSeconds = 0.14;
   postpone_interrupts(kGraceSeconds);
+  // A team that stopped in mid-round would wait for its crew, so it is given time to finish.
+  last_round_seconds_ = pause_.seconds;
+  if (copy_) pause_.seconds = std::min(pause_.seconds + 2 * kLongestRoundSeconds, budget_.seconds);
+  out_of_games_ = false;
   stopwatch_ = {};
   games_ = experience_->games;
   steps_ = promised_steps_ = experience_->steps;
@@ -135,40 +158,59 @@ bool Trainer::play_one_game(Worker& worker) {
 
 void Trainer::work_in_rounds(size_t member, Barrier& team, Barrier& crew) {
   Worker& worker = *workers_[member];
-  Student& student = worker.student;
-  const size_t batch = function_->model->batch_size();
   for (;;) {
-    for (size_t had = 0; pooled_ < round_size_ && play_one_game(worker);) {
-      pooled_ += student.samples.size() - had;
-      had = student.samples.size();
+    if (member == 0) {
+      const bool paused =
+          copy_ && experience_->seconds + stopwatch_.seconds() >= last_round_seconds_;
+      stopping_ = paused || (!plan_round() && out_of_games_);
+      if (copy_ && !stopping_) copy_->model->copy_weights(*function_->model);
     }
     team.wait();
-    if (member == 0) plan_round();
-    team.wait();
-    if (plan_.empty()) return;
+    if (stopping_) return;
+    learn_round(member, crew);
+    if (!copy_) team.wait();
 
-    student.set_clock(round_clock_);
-    if (by_side_) {
-      for (const uint8_t* record : plan_) {
-        if (record[function_->cells] == member) student.fit_alone(record);
+    const Samples& samples = worker.student.samples;
+    while (pooled_ < round_size_) {
+      const size_t had = samples.size();
+      if (!play_one_game(worker)) {
+        out_of_games_ = true;
+        break;
       }
-    } else if (member < crew_.size()) {
-      const size_t shares = plan_.size() / batch * crew_.size();
-      for (size_t share = member; share < shares; share += crew_.size()) {
-        student.fit({plan_.data() + plan_.size() * share / shares,
-                     plan_.data() + plan_.size() * (share + 1) / shares},
-                    {.members = crew_, .me = member, .barrier = &crew});
-      }
+      pooled_ += samples.size() - had;
     }
     team.wait();
   }
 }
 
-void Trainer::plan_round() {
+void Trainer::learn_round(size_t member, Barrier& crew) {
+  Student& student = workers_[member]->student;
+  student.set_clock(round_clock_);
+  if (by_side_) {
+    for (const uint8_t* record : plan_) {
+      if (record[function_->cells] == member) student.fit_alone(record);
+    }
+  } else if (member < crew_.size()) {
+    const size_t shares = plan_.size() / function_->model->batch_size() * crew_.size();
+    for (size_t share = member; share < shares; share += crew_.size()) {
+      student.fit({plan_.data() + plan_.size() * share / shares,
+                   plan_.data() + plan_.size() * (share + 1) / shares},
+                  {.members = crew_, .me = member, .barrier = &crew});
+    }
+  }
+}
+
+// Returns whether there were samples enough.
+bool Trainer::plan_round() {
   plan_.clear();
-  if (pooled_ < round_size_) return;
+  if (pooled_ < round_size_) return false;
   pooled_ = 0;
-  round_clock_ = clock(games_, steps_, experience_->seconds + stopwatch_.seconds());
+  const double seconds = experience_->seconds + stopwatch_.seconds();
+  round_clock_ = clock(games_, steps_, seconds);
+  if (threads() > 1) {
+    const double share = std::min(1.0 / kRoundsInLife, kLongestRoundSeconds / seconds);
+    round_size_ = std::max(least_round_size_, static_cast<size_t>(share * round_clock_.steps));
+  }
   round_.clear();
   const auto take = [&](Samples& samples) {
     round_.append(samples.bytes());
@@ -181,6 +223,7 @@ void Trainer::plan_round() {
   Rng rng(experience_->seed, Stream::shuffling, experience_->rounds++);
   if (method_.replay_capacity > 0) plan_replay(rng);
   if (function_->model->batch_size() > 1) rng.shuffle(std::span(plan_));
+  return true;
 }
 
 void Trainer::plan_replay(Rng& rng) {

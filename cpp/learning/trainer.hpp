@@ -1,7 +1,9 @@
 // Runs games and updates on one or more threads, for any game.
 //
-// A team works in rounds, so that no weight is read while it is written: all play, then a crew
-// learns the pooled samples. A lone thread with nothing to pool learns from each game at once.
+// A team works in rounds, so that no weight is read while it is written. A crew learns the samples
+// of the last round while the others play by a copy of the weights, and then joins them. A model
+// too large to copy is learnt while nobody plays. A lone thread with nothing to pool learns from
+// each game at once.
 #pragma once
 
 #include <atomic>
@@ -51,7 +53,7 @@ class Actor {
   virtual uint64_t play(uint64_t game_number, const Clock& clock, uint64_t most_steps,
                         Rng& rng) = 0;
 };
-using ActorFactory = std::function<std::unique_ptr<Actor>(Student&)>;
+using ActorFactory = std::function<std::unique_ptr<Actor>(Student&, Evaluator&)>;
 
 class Trainer {
  public:
@@ -69,17 +71,20 @@ class Trainer {
   struct alignas(kCacheLine) Worker {
     Worker(const ValueFunction& function, const Method& method) : student(function, method) {}
     Student student;
+    std::unique_ptr<Evaluator> copy_evaluator;
     std::unique_ptr<Actor> actor;
   };
 
   bool play_one_game(Worker& worker);
   Clock clock(uint64_t games, uint64_t steps, double seconds) const;
   void work_in_rounds(size_t member, Barrier& team, Barrier& crew);
-  void plan_round();
+  void learn_round(size_t member, Barrier& crew);
+  bool plan_round();
   void plan_replay(Rng& rng);
   void save_counters();
 
   std::shared_ptr<const ValueFunction> function_;
+  std::unique_ptr<ValueFunction> copy_;  // what the team plays by, if not `function_`
   Method method_;
   std::shared_ptr<Experience> experience_;
   uint64_t longest_game_;
@@ -88,18 +93,22 @@ class Trainer {
   std::vector<Workspace*> crew_;
   bool in_rounds_;
   bool by_side_;  // two threads learn at once, each for one side to move
+  size_t least_round_size_;
   size_t round_size_;
 
   Limits pause_;
   Stopwatch stopwatch_;
   Clock round_clock_;
   Samples round_;
-  std::vector<const uint8_t*> plan_;  // the records of this round, in order; empty to stop
+  std::vector<const uint8_t*> plan_;  // the records to learn in this round, in order
+  bool stopping_ = false;
+  double last_round_seconds_ = 0;  // no round starts after this
 
   alignas(kCacheLine) std::atomic<uint64_t> games_ = 0;
   std::atomic<uint64_t> steps_ = 0;
   std::atomic<uint64_t> promised_steps_ = 0;  // made, or set aside for games under way
   std::atomic<size_t> pooled_ = 0;
+  std::atomic<bool> out_of_games_ = false;
 };
 
 }  // namespace tdplay

@@ -12,6 +12,7 @@ class Linear final : public Model {
       : Model(optimizer), inputs_(inputs), outputs_(outputs), table_(inputs * outputs, rule()) {}
 
   std::unique_ptr<Workspace> workspace() override;
+  std::unique_ptr<Model> twin() const override { return make_linear(inputs_, outputs_, {}); }
   size_t inputs() const override { return inputs_; }
   size_t outputs() const override { return outputs_; }
   size_t batch_size() const override { return 1; }

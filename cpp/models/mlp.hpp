@@ -20,6 +20,7 @@ class Mlp final : public Model {
   Mlp(const MlpShape& shape, const Optimizer& optimizer, uint64_t seed);
 
   std::unique_ptr<Workspace> workspace() override;
+  std::unique_ptr<Model> twin() const override { return make_mlp(shape, {}, 0); }
   size_t inputs() const override { return shape.inputs; }
   size_t outputs() const override { return shape.outputs; }
   size_t batch_size() const override { return shape.batch_size; }

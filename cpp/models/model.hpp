@@ -69,6 +69,8 @@ class Model {
   virtual ~Model() = default;
 
   virtual std::unique_ptr<Workspace> workspace() = 0;
+  // A model of the same shape with no optimiser state, to hold a copy of the weights.
+  virtual std::unique_ptr<Model> twin() const = 0;
   virtual size_t inputs() const = 0;
   virtual size_t outputs() const = 0;
   // The first has one row for each input.
@@ -82,6 +84,23 @@ class Model {
 
   // Whether an update touches nothing but the rows of its active inputs.
   bool is_local() const { return tensors().size() == 1 && rule() != Rule::adam; }
+
+  // The distinct arrays behind the tensors.
+  std::vector<std::span<float>> weight_arrays() const {
+    std::vector<std::span<float>> arrays;
+    for (const Tensor& tensor : tensors()) {
+      const ZeroedArray<float>& weights = tensor.parameters->weights;
+      if (arrays.empty() || arrays.back().data() != weights.data())
+        arrays.emplace_back(weights.data(), weights.size());
+    }
+    return arrays;
+  }
+
+  void copy_weights(const Model& from) {
+    const std::vector<std::span<float>> targets = weight_arrays();
+    for (size_t index = 0; const std::span<float> source : from.weight_arrays())
+      std::ranges::copy(source, targets[index++].begin());
+  }
 
   Rule rule() const { return optimizer_.rule; }
 

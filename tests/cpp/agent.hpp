@@ -46,8 +46,9 @@ class Agent {
                         .replay_ratio = 1};
     const Policy policy{.rate = constant(recipe_.epsilon), .custom = {}};
     const auto starts = std::make_shared<std::vector<Line<G>>>(1, Line<G>(game_, game_.start()));
-    const auto make_actor = [&](Student& student) {
-      return std::make_unique<GameActor<G>>(student, policy, starts, nullptr, std::nullopt);
+    const auto make_actor = [&](Student& student, Evaluator& evaluator) {
+      return std::make_unique<GameActor<G>>(student, evaluator, policy, starts, nullptr,
+                                            std::nullopt);
     };
     Trainer trainer(function_, method, experience_, make_actor, game_.info().move_cap, budget,
                     threads);
