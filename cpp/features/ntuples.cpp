@@ -106,9 +106,12 @@ class NTuples final : public SinkEncoder<NTuples> {
     uint32_t hash = 0;
     for (const CellChange change : changes)
       hash = (hash + std::bit_cast<uint32_t>(change)) * 0x9e3779b1;
-    Effect& effect = effects_[hash / (UINT32_MAX / kEffects + 1)];
-    if (!std::ranges::equal(effect.changes, changes)) [[unlikely]]
-      work_out(changes, effect);
+    const size_t place = hash / (UINT32_MAX / kEffects + 1);
+    Effect& effect = effects_[place];
+    if (!std::ranges::equal(effect.changes, changes)) [[unlikely]] {
+      std::swap(effect, effects_[place ^ 1]);
+      if (!std::ranges::equal(effect.changes, changes)) work_out(changes, effect);
+    }
     return effect.shifts;
   }
 

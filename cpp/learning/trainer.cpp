@@ -43,7 +43,10 @@ Trainer::Trainer(std::shared_ptr<const ValueFunction> function, const Method& me
                                threads == 1 ? 1 : kSamplesPerThread * threads);
   const size_t weights = model.weight_arrays().front().size();
   size_t learners = threads;
-  if (threads > 1 && weights <= kMostWeightsCopied && !function_->encoder->grows()) {
+  const bool sides_apart = model.is_local() && function_->encoder->per_side();
+  // Two threads that can learn one side each are never idle, and keep their caches warmer.
+  if (threads > (sides_apart ? 2 : 1) && weights <= kMostWeightsCopied &&
+      !function_->encoder->grows()) {
     copy_ = std::make_unique<ValueFunction>(*function_);
     copy_->model = model.twin();
     least_round_size_ = std::max(least_round_size_, weights / kWeightsCopiedPerSample);
@@ -51,7 +54,7 @@ Trainer::Trainer(std::shared_ptr<const ValueFunction> function, const Method& me
   }
   round_size_ = least_round_size_;
 
-  by_side_ = learners > 1 && model.is_local() && function_->encoder->per_side();
+  by_side_ = learners > 1 && sides_apart;
   const size_t crew_size = std::clamp<size_t>(batch / kSmallestShare, 1, learners);
   for (size_t member = 0; member < threads; ++member) {
     Worker& worker = *workers_.emplace_back(std::make_unique<Worker>(*function_, method));
