@@ -18,17 +18,18 @@ class TicTacToe {
   struct State {
     uint32_t own;  // the marks of the side to move
     uint32_t other;
+    uint32_t marks;  // counted apart, so that a random choice need not wait for the board
     bool operator==(const State&) const = default;
   };
 
   const GameInfo& info() const { return info_; }
   static State start() { return {}; }
-  static int mover(State state) { return kSets[state.own | state.other].parity; }
+  static int mover(State state) { return static_cast<int>(state.marks % 2); }
   static uint64_t key(State state) { return mix(state.own << kCells | state.other); }
 
   static Outcome outcome(State state) {
     if (kSets[state.other].has_line) return -1.0F;
-    if (empty(state) == 0) return 0.0F;
+    if (state.marks == kCells) return 0.0F;
     return {};
   }
 
@@ -41,8 +42,7 @@ class TicTacToe {
   }
 
   static State random_successor(State state, Rng& rng) {
-    const CellSet& free = kSets[empty(state)];
-    return mark(state, free.members[rng.below(free.size)]);
+    return mark(state, kSets[empty(state)].members[rng.below(kCells - state.marks)]);
   }
 
   static void cells(State state, int /*view*/, int viewer, uint8_t* out) {
@@ -86,8 +86,7 @@ class TicTacToe {
 
   struct alignas(16) CellSet {
     std::array<uint8_t, kCells> members;
-    uint8_t size;
-    uint8_t parity;
+
     bool has_line;
   };
 
@@ -95,10 +94,10 @@ class TicTacToe {
     std::array<CellSet, kAll + 1> sets{};
     for (uint32_t bits = 0; bits <= kAll; ++bits) {
       CellSet& set = sets[bits];
-      for (uint8_t cell = 0; cell < kCells; ++cell) {
-        if ((bits >> cell & 1) != 0) set.members[set.size++] = cell;
+      for (uint8_t cell = 0, size = 0; cell < kCells; ++cell) {
+        if ((bits >> cell & 1) != 0) set.members[size++] = cell;
       }
-      set.parity = set.size % 2;
+
       // In octal, one digit is one row.
       for (const uint32_t line : {0007, 0070, 0700, 0111, 0222, 0444, 0421, 0124}) {
         set.has_line = set.has_line || (bits & line) == line;
@@ -109,7 +108,7 @@ class TicTacToe {
 
   static uint32_t empty(State state) { return kAll ^ (state.own | state.other); }
   static State mark(State state, int cell) {
-    return {.own = state.other, .other = state.own | 1U << cell};
+    return {.own = state.other, .other = state.own | 1U << cell, .marks = state.marks + 1};
   }
   static int marked(State parent, State child) {
     return std::countr_zero(parent.own ^ child.other);
