@@ -12,6 +12,7 @@
 #include "games/counting.hpp"
 #include "learning/policy.hpp"
 #include "learning/trainer.hpp"
+#include "play/agent_player.hpp"
 #include "play/match.hpp"
 
 namespace tdplay {
@@ -21,6 +22,7 @@ class AnyPosition {
   virtual ~AnyPosition() = default;
 
   virtual std::string notation() const = 0;
+  virtual std::string exact_notation() const = 0;
   virtual std::string board() const = 0;
   virtual int mover() const = 0;
   virtual std::optional<float> outcome() const = 0;
@@ -28,6 +30,9 @@ class AnyPosition {
   virtual bool equals(const AnyPosition& other) const = 0;
   virtual std::vector<std::string> legal_moves() const = 0;
   virtual std::unique_ptr<AnyPosition> play(const std::string& move) const = 0;
+  virtual std::vector<std::pair<std::unique_ptr<AnyPosition>, float>> chances() const = 0;
+  virtual std::unique_ptr<AnyPosition> roll(const std::vector<int>& dice) const = 0;
+  virtual std::vector<int> dice() const = 0;
   virtual uint64_t perft(size_t depth) const = 0;
   virtual std::vector<uint8_t> observation(size_t view) const = 0;
 };
@@ -39,8 +44,9 @@ struct Mcts {
   uint32_t simulations;
   float exploration;
 };
-struct Greedy {
+struct Agent {
   std::shared_ptr<const ValueFunction> function;
+  SearchLimits limits;
 };
 struct Callback {
   std::function<std::string(std::unique_ptr<AnyPosition>)> move;
@@ -48,7 +54,7 @@ struct Callback {
 }  // namespace players
 
 struct PlayerSpec {
-  std::variant<players::Random, players::Perfect, players::Mcts, players::Greedy, players::Callback>
+  std::variant<players::Random, players::Perfect, players::Mcts, players::Agent, players::Callback>
       kind;
 };
 
@@ -56,6 +62,12 @@ struct MoveValue {
   std::string move;
   float value;
   std::vector<float> estimate;
+  std::vector<std::string> continuation;
+};
+
+struct Analysis {
+  std::vector<MoveValue> moves;  // best first
+  int depth;
 };
 
 // A player that keeps its buffers between calls. An instance serves one thread at a time.
@@ -63,7 +75,9 @@ class AnyPlayer {
  public:
   virtual ~AnyPlayer() = default;
   virtual std::string move(const AnyPosition& position, uint64_t seed, uint64_t draw) = 0;
-  virtual std::vector<MoveValue> analyze(const AnyPosition& position) = 0;
+  // These two are for agents only.
+  virtual Analysis analyze(const AnyPosition& position) = 0;
+  virtual void set_limits(const SearchLimits& limits) = 0;
 };
 
 struct Sparring {

@@ -24,6 +24,7 @@ class PositionOf final : public AnyPosition {
   }
 
   std::string notation() const override { return line_.notation(); }
+  std::string exact_notation() const override { return line_.exact_notation(); }
   std::string board() const override { return game_->board(line_.state()); }
   int mover() const override { return line_.mover(); }
   std::optional<float> outcome() const override {
@@ -39,17 +40,38 @@ class PositionOf final : public AnyPosition {
 
   std::vector<std::string> legal_moves() const override {
     if (line_.outcome() || is_chance(*game_, line_.state())) return {};
-    States<G> successors;
-    game_->successors(line_.state(), successors);
-    std::vector<std::string> moves;
-    for (const auto& next : successors) moves.push_back(game_->move_name(line_.state(), next));
-    return moves;
+    return move_names(*game_, line_.state());
   }
 
   std::unique_ptr<AnyPosition> play(const std::string& move) const override {
     auto next = std::make_unique<PositionOf>(*this);
     next->line_.play(std::string_view(move));
     return next;
+  }
+
+  std::vector<std::pair<std::unique_ptr<AnyPosition>, float>> chances() const override {
+    std::vector<std::pair<std::unique_ptr<AnyPosition>, float>> positions;
+    if constexpr (HasChance<G>) {
+      Scratch<Chance<StateOf<G>>> chances;
+      if (!line_.outcome() && game_->is_chance(line_.state()))
+        game_->chances(line_.state(), chances);
+      for (const auto& [state, probability] : chances)
+        positions.emplace_back(with_dice(state), probability);
+    }
+    return positions;
+  }
+
+  std::unique_ptr<AnyPosition> roll(const std::vector<int>& dice) const override {
+    if constexpr (requires { game_->roll(line_.state(), dice); }) {
+      require(!line_.outcome(), "cannot roll: the game is over");
+      return with_dice(game_->roll(line_.state(), dice));
+    }
+    reject(game_->info().name + " has no dice to set");
+  }
+
+  std::vector<int> dice() const override {
+    if constexpr (requires { game_->dice(line_.state()); }) return game_->dice(line_.state());
+    return {};
   }
 
   uint64_t perft(size_t depth) const override {
@@ -63,6 +85,12 @@ class PositionOf final : public AnyPosition {
   }
 
  private:
+  std::unique_ptr<AnyPosition> with_dice(const StateOf<G>& rolled) const {
+    auto next = std::make_unique<PositionOf>(*this);
+    next->line_.set_dice(rolled);
+    return next;
+  }
+
   std::shared_ptr<const G> game_;
   Line<G> line_;
 };
@@ -73,7 +101,7 @@ class CallbackPlayer final : public Player<G> {
   CallbackPlayer(std::shared_ptr<const G> game, players::Callback callback)
       : game_(std::move(game)), callback_(std::move(callback)) {}
 
-  StateOf<G> choose(const Line<G>& line, Rng& /*rng*/) override {
+  StateOf<G> choose(Line<G>& line, Rng& /*rng*/) override {
     const std::string move = callback_.move(std::make_unique<PositionOf<G>>(game_, line));
     Line<G> after = line;
     try {
@@ -95,8 +123,8 @@ std::unique_ptr<Player<G>> make_player(const std::shared_ptr<const G>& game,
   if (const auto* mcts = std::get_if<players::Mcts>(&spec.kind)) {
     return std::make_unique<MctsPlayer<G>>(*game, mcts->simulations, mcts->exploration);
   }
-  if (const auto* greedy = std::get_if<players::Greedy>(&spec.kind)) {
-    return std::make_unique<GreedyPlayer<G>>(*game, greedy->function);
+  if (const auto* agent = std::get_if<players::Agent>(&spec.kind)) {
+    return std::make_unique<AgentPlayer<G>>(*game, agent->function, agent->limits);
   }
   if (const auto* callback = std::get_if<players::Callback>(&spec.kind)) {
     return std::make_unique<CallbackPlayer<G>>(game, *callback);
@@ -114,28 +142,39 @@ class PlayerOf final : public AnyPlayer {
       : game_(std::move(game)), player_(make_player(game_, spec)) {}
 
   std::string move(const AnyPosition& position, uint64_t seed, uint64_t draw) override {
-    const Line<G>& line = decision(position);
+    Line<G> line = decision(position);
     Rng rng(seed, Stream::play, draw);
     return game_->move_name(line.state(), player_->choose(line, rng));
   }
 
-  std::vector<MoveValue> analyze(const AnyPosition& position) override {
-    auto* greedy = dynamic_cast<GreedyPlayer<G>*>(player_.get());
-    require(greedy != nullptr, "this player has no values to show");
-    const Line<G>& line = decision(position);
-    const Scorer<G>& scorer = greedy->score(line);
-    const Head& head = scorer.head();
+  Analysis analyze(const AnyPosition& position) override {
+    Line<G> line = decision(position);
+    Rng rng(0, Stream::play);
+    const std::vector<std::string> names = move_names(*game_, line.state());
+    const Head& head = agent().head();
     std::vector<MoveValue> moves;
-    for (size_t index = 0; index < scorer.successors().size(); ++index) {
-      const Estimate estimate = scorer.estimate(index);
-      moves.push_back({.move = game_->move_name(line.state(), scorer.successors()[index]),
-                       .value = head.value(estimate),
-                       .estimate = {estimate.data(), estimate.data() + head.width()}});
+    for (const auto& [index, rank, estimate, continuation] : agent().think(line, rng, true)) {
+      moves.push_back({names[index],
+                       head.value(estimate),
+                       {estimate.data(), estimate.data() + head.width()},
+                       {}});
+      const StateOf<G>* before = &agent().successors()[index];
+      for (const StateOf<G>& next : continuation) {
+        moves.back().continuation.push_back(game_->move_name(*std::exchange(before, &next), next));
+      }
     }
-    return moves;
+    return {.moves = std::move(moves), .depth = agent().depth_reached()};
   }
 
+  void set_limits(const SearchLimits& limits) override { agent().limits = limits; }
+
  private:
+  AgentPlayer<G>& agent() const {
+    auto* agent = dynamic_cast<AgentPlayer<G>*>(player_.get());
+    require(agent != nullptr, "this player is not an agent");
+    return *agent;
+  }
+
   const Line<G>& decision(const AnyPosition& position) const {
     const Line<G>& line = PositionOf<G>::line_of(*game_, position);
     require(!line.outcome(), "there is no move to make: the game is over");

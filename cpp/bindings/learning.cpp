@@ -185,12 +185,13 @@ void bind_policies(py::module_& module) {
   py::classh<Policy>(module, "Policy")
       .def_static("epsilon_greedy",
                   [](const Schedule& rate, float greedy_side, uint32_t random_start) {
-                    return Policy{Choice::epsilon_greedy, rate, greedy_side, random_start, {}};
+                    return Policy{Choice::epsilon_greedy, rate, 0, greedy_side, random_start, {}};
                   })
-      .def_static("softmax",
-                  [](const Schedule& rate, float greedy_side, uint32_t random_start) {
-                    return Policy{Choice::softmax, rate, greedy_side, random_start, {}};
-                  })
+      .def_static(
+          "softmax",
+          [](const Schedule& rate, float epsilon, float greedy_side, uint32_t random_start) {
+            return Policy{Choice::softmax, rate, epsilon, greedy_side, random_start, {}};
+          })
       .def_static("custom", &custom_policy)
       .def("weigh", [](const Policy& policy, const Array<float>& values) {
         const Ranks ranks = span_of(values);
@@ -207,8 +208,14 @@ void bind_training(py::module_& module) {
       .value("skip", Exploration::skip)
       .value("learn", Exploration::learn)
       .finalize();
+  py::native_enum<Lesson>(module, "Lesson", "enum.Enum")
+      .value("root", Lesson::root)
+      .value("leaf", Lesson::leaf)
+      .value("tree", Lesson::tree)
+      .finalize();
   py::classh<Method>(module, "Method")
-      .def(py::init<bool, Schedule, Schedule, Exploration, size_t, float>());
+      .def(py::init<bool, Schedule, Schedule, Exploration, size_t, float, int, size_t, Lesson,
+                    uint32_t>());
 
   py::classh<Samples>(module, "Samples")
       .def("record_size", &Samples::record_size)

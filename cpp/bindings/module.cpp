@@ -14,6 +14,10 @@ void bind_positions(py::module_& module) {
 
   py::classh<AnyPosition>(module, "Position")
       .def("notation", &AnyPosition::notation)
+      .def("exact_notation", &AnyPosition::exact_notation)
+      .def("chances", &AnyPosition::chances)
+      .def("roll", &AnyPosition::roll)
+      .def("dice", &AnyPosition::dice)
       .def("board", &AnyPosition::board)
       .def("mover", &AnyPosition::mover)
       .def("outcome", &AnyPosition::outcome)
@@ -41,9 +45,9 @@ void bind_players(py::module_& module) {
                   [](uint32_t simulations, float exploration) {
                     return PlayerSpec{players::Mcts{simulations, exploration}};
                   })
-      .def_static("greedy",
-                  [](std::shared_ptr<ValueFunction> function) {
-                    return PlayerSpec{players::Greedy{std::move(function)}};
+      .def_static("agent",
+                  [](std::shared_ptr<ValueFunction> function, int depth, double seconds) {
+                    return PlayerSpec{players::Agent{std::move(function), {depth, seconds}}};
                   })
       .def_static("callback", [](py::function move) {
         return PlayerSpec{players::Callback{[move = share(std::move(move))](auto position) {
@@ -54,13 +58,20 @@ void bind_players(py::module_& module) {
 
   py::classh<AnyPlayer>(module, "Player")
       .def("move", &AnyPlayer::move, WithoutGil())
-      .def("analyze", [](AnyPlayer& player, const AnyPosition& position) {
-        py::list moves;
-        for (const auto& [move, value, estimate] : player.analyze(position)) {
-          moves.append(py::make_tuple(move, value, estimate));
-        }
-        return moves;
-      });
+      .def("set_limits", [](AnyPlayer& player, int depth,
+                            double seconds) { player.set_limits({depth, seconds}); })
+      .def(
+          "analyze",
+          [](AnyPlayer& player, const AnyPosition& position) {
+            const Analysis analysis = player.analyze(position);
+            std::vector<
+                std::tuple<std::string, float, std::vector<float>, std::vector<std::string>>>
+                moves;
+            for (const auto& [move, value, estimate, line] : analysis.moves)
+              moves.emplace_back(move, value, estimate, line);
+            return std::pair(moves, analysis.depth);
+          },
+          WithoutGil());
 }
 
 py::tuple play_match(const AnyGame& game, const PlayerSpec& first, const PlayerSpec& second,

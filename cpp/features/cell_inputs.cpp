@@ -1,5 +1,6 @@
 // Inputs that each depend on one cell, such as one-hot cells.
 #include <algorithm>
+#include <map>
 
 #include "features/sinks.hpp"
 #include "support/errors.hpp"
@@ -17,20 +18,19 @@ class CellInputs final : public SinkEncoder<CellInputs> {
     require(inputs > 0 && inputs_ <= kMaxInputs, "the number of inputs is out of range");
     require(std::ranges::equal(table, view.states, {}, std::ranges::ssize),
             "the input table does not match the cells");
-    for (const auto& cell : table) {
-      for (const auto& state : cell) slots_ = std::max(slots_, state.size());
-    }
-    features_.resize(cells_ * states_ * slots_);
-
+    require(cells_ * states_ * states_ <= size_t{1} << 24, "the cells have too many states");
+    entries_.resize(cells_ * (states_ + 1) * states_);
     for (size_t cell = 0; cell < cells_; ++cell) {
-      for (size_t state = 0; state < table[cell].size(); ++state) {
-        Feature* slot = &features_[(cell * states_ + state) * slots_];
-        for (const auto& [row, value] : table[cell][state]) {
-          require(row < inputs, "the input table names an input that does not exist");
-          *slot++ = {.row = row, .value = value};
+      for (size_t to = 0; to < table[cell].size(); ++to) {
+        for (const auto& input : table[cell][to])
+          require(input.first < inputs, "the input table names an input that does not exist");
+        entries_[place(cell, states_, to)] = difference({}, table[cell][to]);
+        for (size_t from = 0; from < table[cell].size(); ++from) {
+          entries_[place(cell, from, to)] = difference(table[cell][from], table[cell][to]);
         }
       }
     }
+    features_.resize(features_.size() + kAlwaysWritten);
   }
 
   size_t inputs() const override { return inputs_; }
@@ -39,10 +39,10 @@ class CellInputs final : public SinkEncoder<CellInputs> {
 
   template <class Sink>
   void write(const uint8_t* observation, Sink& sink) const {
-    sink.open(cells_ * slots_);
+    sink.open(cells_ * most_features_);
     const uint32_t offset = observation[cells_] * side_stride_;
     for (size_t cell = 0, end = cells_; cell < end; ++cell)
-      write_cell(cell, observation[cell], offset, 1, sink);
+      write_entry(place(cell, states_, observation[cell]), offset, sink);
     sink.close();
   }
 
@@ -51,32 +51,50 @@ class CellInputs final : public SinkEncoder<CellInputs> {
     write(successors.base.data(), sink);
     const uint32_t offset = successors.base[cells_] * side_stride_;
     successors.for_each_item([&](std::span<const CellChange> changes) {
-      sink.open(2 * slots_ * changes.size());
+      sink.open(most_features_ * changes.size());
       for (const CellChange change : changes) {
-        write_cell(change.cell, change.from, offset, -1, sink);
-        write_cell(change.cell, change.to, offset, 1, sink);
+        write_entry(place(change.cell, change.from, change.to), offset, sink);
       }
       sink.close();
     });
   }
 
  private:
-  // Goes through every slot, used or not, since a branch on the cell would be mispredicted.
+  using Inputs = std::vector<std::pair<uint32_t, float>>;
+  struct Entry {
+    uint32_t first;
+    uint32_t count;
+  };
+
+  // A `from` of one past the last state stands for no inputs at all.
+  size_t place(size_t cell, size_t from, size_t to) const {
+    return (from * cells_ + cell) * states_ + to;
+  }
+
+  // Inputs that two states share cancel, so one more checker on a point is one row.
+  Entry difference(const Inputs& from, const Inputs& to) {
+    std::map<uint32_t, float> rises;
+    for (const auto& [row, value] : from) rises[row] -= value;
+    for (const auto& [row, value] : to) rises[row] += value;
+    std::erase_if(rises, [](const auto& rise) { return rise.second == 0; });
+    const Entry entry{static_cast<uint32_t>(features_.size()), static_cast<uint32_t>(rises.size())};
+    for (const auto& [row, value] : rises) features_.push_back({.row = row, .value = value});
+    most_features_ = std::max(most_features_, rises.size());
+    return entry;
+  }
+
   template <class Sink>
-  void write_cell(size_t cell, size_t state, uint32_t offset, float sign, Sink& sink) const {
-    const Feature* slot = &features_[(cell * states_ + state) * slots_];
-    const Feature* end = slot + slots_;
-    do {
-      sink.add_unless_zero(slot->row + offset, sign * slot->value);
-    } while (++slot != end);
+  void write_entry(size_t place, uint32_t offset, Sink& sink) const {
+    sink.add_run(&features_[entries_[place].first], entries_[place].count, offset);
   }
 
   size_t cells_;
   size_t states_;
-  size_t slots_ = 1;
+  size_t most_features_ = kAlwaysWritten;
   uint32_t side_stride_;
   size_t inputs_;
-  std::vector<Feature> features_;  // [cell][state][slot]; spare slots are zero
+  std::vector<Feature> features_;
+  std::vector<Entry> entries_;  // [from][cell][to]
 };
 
 }  // namespace

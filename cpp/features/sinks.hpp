@@ -6,15 +6,26 @@
 
 namespace tdplay {
 
+// A short run of features is copied at this size whatever its count, since a branch on the count
+// would be mispredicted. Both ends need that much room.
+inline constexpr size_t kAlwaysWritten = 4;
+
 class ListingSink {
  public:
   explicit ListingSink(FeatureBatch& batch) : batch_(batch) {}
 
   void open(size_t most_features) { next_ = batch_.features.room(most_features); }
   void add(uint32_t row, float value) { next_ = put(next_, row, value); }
-  void add_unless_zero(uint32_t row, float value) {
-    put(next_, row, value);
-    next_ += std::bit_cast<uint32_t>(value) << 1 != 0 ? 1 : 0;
+  void add_run(const Feature* run, size_t count, uint32_t offset) {
+    Feature* const first = next_;
+    std::memcpy(first, run, kAlwaysWritten * sizeof(Feature));
+    if (count > kAlwaysWritten) [[unlikely]]
+      std::copy_n(run, count, first);
+    if (offset != 0) {
+      for (size_t index = 0; index < std::max(count, kAlwaysWritten); ++index)
+        first[index].row += offset;
+    }
+    next_ += count;
   }
   void replace(uint32_t old_row, uint32_t new_row) {
     next_ = put(put(next_, old_row, -1), new_row, 1);
@@ -36,7 +47,9 @@ class SummingSink {
 
   void open(size_t /*most_features*/) { parts_ = {next_ == first_ ? 0 : *first_, 0, 0}; }
   void add(uint32_t row, float value) { take(value * weights_[row]); }
-  void add_unless_zero(uint32_t row, float value) { add(row, value); }
+  void add_run(const Feature* run, size_t count, uint32_t offset) {
+    for (const Feature feature : std::span(run, count)) add(feature.row + offset, feature.value);
+  }
   void replace(uint32_t old_row, uint32_t new_row) { take(weights_[new_row] - weights_[old_row]); }
   void close() { *next_++ = parts_[0] + parts_[1] + parts_[2]; }
 

@@ -1,6 +1,7 @@
 #include "games/cells.hpp"
 
 #include <cstdlib>
+#include <numeric>
 #include <utility>
 
 namespace tdplay {
@@ -32,6 +33,15 @@ View grid_view(std::string name, int lines, int line_length, int states,
     }
   }
   return view;
+}
+
+View with_more_cells(View board, std::string name, const std::vector<int>& states) {
+  board.name = std::move(name);
+  board.states.insert(board.states.end(), states.begin(), states.end());
+  board.neighbours.resize(board.cells());
+  board.symmetries.assign(1, std::vector<int>(board.cells()));
+  std::iota(board.symmetries[0].begin(), board.symmetries[0].end(), 0);
+  return board;
 }
 
 }  // namespace tdplay

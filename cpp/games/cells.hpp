@@ -42,6 +42,9 @@ inline constexpr int kReverseLines = 1, kReverseEachLine = 2, kTranspose = 4;
 View grid_view(std::string name, int lines, int line_length, int states,
                std::span<const int> flips);
 
+// A board that has no symmetries, followed by cells that have no place on it.
+View with_more_cells(View board, std::string name, const std::vector<int>& states);
+
 struct CellChange {
   uint16_t cell;
   uint8_t from;
@@ -49,20 +52,30 @@ struct CellChange {
   bool operator==(const CellChange&) const = default;
 };
 
-// Writes the changes between two observations for one side, and returns their end.
-inline CellChange* differences(const uint8_t* from, const uint8_t* to, size_t size,
-                               CellChange* out) {
+// The top bit of each byte, as the bits of one byte.
+constexpr uint32_t gather_top_bits(uint64_t bytes) {
+  return static_cast<uint32_t>((bytes & 0x8080808080808080) * 0x0002040810204081 >> 56);
+}
+
+// Writes the changes between two arrays of whole words, and returns their end. Finding up to 64 of
+// them before looping saves a mispredicted branch for each word.
+inline CellChange* differences(const uint8_t* from, const uint8_t* to, size_t size, CellChange* out,
+                               size_t first_cell = 0) {
   static_assert(std::endian::native == std::endian::little);
-  for (size_t first = 0; first < size; first += sizeof(uint64_t)) {
-    uint64_t old_word = 0;
-    uint64_t new_word = 0;
-    std::memcpy(&old_word, from + first, sizeof old_word);
-    std::memcpy(&new_word, to + first, sizeof new_word);
-    for (uint64_t changed = old_word ^ new_word; changed != 0;) {
-      const int byte = std::countr_zero(changed) / 8;
-      const size_t cell = first + byte;
-      *out++ = {.cell = static_cast<uint16_t>(cell), .from = from[cell], .to = to[cell]};
-      changed &= ~(uint64_t{0xff} << (8 * byte));
+  constexpr uint64_t kLowBits = 0x7f7f7f7f7f7f7f7f;
+  for (size_t first = 0; first < size; first += 64) {
+    uint64_t changed = 0;
+    for (size_t byte = 0; byte < std::min<size_t>(64, size - first); byte += sizeof(uint64_t)) {
+      uint64_t old_word = 0;
+      uint64_t new_word = 0;
+      std::memcpy(&old_word, from + first + byte, sizeof old_word);
+      std::memcpy(&new_word, to + first + byte, sizeof new_word);
+      const uint64_t bits = old_word ^ new_word;
+      changed |= uint64_t{gather_top_bits(((bits & kLowBits) + kLowBits) | bits)} << byte;
+    }
+    for (; changed != 0; changed &= changed - 1) {
+      const size_t at = first + std::countr_zero(changed);
+      *out++ = {.cell = static_cast<uint16_t>(first_cell + at), .from = from[at], .to = to[at]};
     }
   }
   return out;

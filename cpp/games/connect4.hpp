@@ -41,7 +41,7 @@ class Connect4 {
     list.commit(out);
   }
 
-  static State random_successor(State state, Rng& rng) {
+  static State random_successor(State state, Rng& rng, Scratch<State>& /*scratch*/) {
     for (;;) {
       const uint64_t disc = playable(state) & column_bits(rng.below(kColumns));
       if (disc != 0) [[likely]]
@@ -49,7 +49,9 @@ class Connect4 {
     }
   }
 
-  static bool wins_at_once(State state) { return (completions(state.own) & playable(state)) != 0; }
+  static bool wins_at_once(State state, Scratch<State>& /*scratch*/) {
+    return (completions(state.own) & playable(state)) != 0;
+  }
 
   static void cells(State state, int view, int viewer, uint8_t* out) {
     const Digits digits = state_digits(state, view, viewer == mover(state));

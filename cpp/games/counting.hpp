@@ -44,10 +44,12 @@ class Perft {
 template <Game G>
 class RandomGames {
  public:
-  explicit RandomGames(const G& game) : game_(game), move_cap_(game.info().move_cap) {}
+  explicit RandomGames(const G& game)
+      : game_(game), move_cap_(game.info().move_cap), line_(game, game.start()) {}
 
   // Plays on from a position reached after `moves` moves, and returns the score for side 0.
-  float finish(StateOf<G> state, uint32_t moves, Rng& rng) {
+  [[gnu::flatten]] float finish(StateOf<G> state, uint32_t moves, Rng& rng) {
+    if constexpr (HasRepetition<G>) return finish_with_history(state, rng);
     const uint32_t first = moves;
     Outcome outcome;
     while (!(outcome = game_.outcome(state)) && moves < move_cap_) {
@@ -65,8 +67,19 @@ class RandomGames {
   uint64_t steps() const { return steps_; }
 
  private:
+  float finish_with_history(const StateOf<G>& first, Rng& rng) {
+    line_.restart(first);
+    Outcome outcome;
+    for (line_.roll_if_due(rng); !(outcome = line_.outcome()); line_.roll_if_due(rng)) {
+      line_.play(random_successor(game_, line_.state(), rng, scratch_));
+    }
+    steps_ += line_.moves();
+    return score_for(0, game_, line_.state(), *outcome);
+  }
+
   const G& game_;
   uint32_t move_cap_;
+  Line<G> line_;
   States<G> scratch_;
   uint64_t steps_ = 0;
 };

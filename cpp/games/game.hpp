@@ -32,9 +32,10 @@ struct GameInfo {
   std::string name;
   std::vector<View> views;  // the first is the plain board
   float max_score = 1;
-  uint32_t move_cap = 10'000;  // a game that reaches this many moves is drawn
-  int opening_moves = 0;       // random moves that vary the games of a match
-  bool solvable = false;       // small enough for plain minimax
+  uint32_t move_cap = 10'000;   // a game that reaches this many moves is drawn
+  uint32_t quiet_move_cap = 0;  // and so is one with this many quiet moves in a row
+  int opening_moves = 0;        // random moves that vary the games of a match
+  bool solvable = false;        // small enough for plain minimax
 };
 
 template <class G>
@@ -80,6 +81,13 @@ concept HasNotation = requires(const G game, const StateOf<G> state, std::string
   { game.parse(text) } -> std::same_as<StateOf<G>>;
 };
 
+// Optional: the moves since the last one that can never be undone. Such a game is also drawn when a
+// position stands for the third time.
+template <class G>
+concept HasRepetition = requires(const G game, const StateOf<G> state) {
+  { game.quiet_moves(state) } -> std::same_as<uint32_t>;
+};
+
 // The rest of this file is what the loops call. Each function uses the game's member of the same
 // name where there is one, as a shortcut, and the plain rules otherwise.
 
@@ -87,6 +95,27 @@ template <Game G>
 bool is_chance(const G& game, const StateOf<G>& state) {
   if constexpr (HasChance<G>) return game.is_chance(state);
   return false;
+}
+
+// Whether a capture must be made, so that the board does not show what the position is worth.
+template <Game G>
+bool is_forced(const G& game, const StateOf<G>& state) {
+  if constexpr (requires { game.is_forced(state); }) return game.is_forced(state);
+  return false;
+}
+
+// In the order of the successors.
+template <Game G>
+std::vector<std::string> move_names(const G& game, const StateOf<G>& state) {
+  if constexpr (requires { game.move_names(state); }) {
+    return game.move_names(state);
+  } else {
+    States<G> successors;
+    game.successors(state, successors);
+    std::vector<std::string> names;
+    for (const StateOf<G>& next : successors) names.push_back(game.move_name(state, next));
+    return names;
+  }
 }
 
 template <Game G>
@@ -116,8 +145,8 @@ void list_successors(const G& game, const StateOf<G>& state, States<G>& list) {
 
 template <Game G>
 StateOf<G> random_successor(const G& game, const StateOf<G>& state, Rng& rng, States<G>& scratch) {
-  if constexpr (requires { game.random_successor(state, rng); }) {
-    return game.random_successor(state, rng);
+  if constexpr (requires { game.random_successor(state, rng, scratch); }) {
+    return game.random_successor(state, rng, scratch);
   } else {
     list_successors(game, state, scratch);
     return scratch[rng.below(scratch.size())];
@@ -143,8 +172,8 @@ bool some_move_wins(const G& game, const StateOf<G>& state, States<G>& scratch) 
 // Whether the side to move in an unfinished position can take the highest score in one move.
 template <Game G>
 bool wins_at_once(const G& game, const StateOf<G>& state, States<G>& scratch) {
-  if constexpr (requires { game.wins_at_once(state); }) {
-    return game.wins_at_once(state);
+  if constexpr (requires { game.wins_at_once(state, scratch); }) {
+    return game.wins_at_once(state, scratch);
   } else {
     return some_move_wins(game, state, scratch);
   }

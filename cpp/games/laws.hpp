@@ -82,6 +82,10 @@ class LawChecker {
     }
     const Line<G> reread = Line<G>::parse(game_, line_.notation());
     law(reread.state() == state, "a notation reads back as its position");
+    const Line<G> copy = Line<G>::parse(game_, line_.exact_notation());
+    law(copy.state() == state && copy.mover() == line_.mover() &&
+            (copy.outcome() == line_.outcome() || !line_.has_room_for(1)),
+        "an exact notation reads back with its mover and its outcome");
   }
 
   void check_gravity(const Gravity& gravity, const Observation& cells) const {
@@ -118,9 +122,13 @@ class LawChecker {
     const std::vector<State> successors = branches(state);
     law(!successors.empty(), "an unfinished position has a successor");
     law(successors == branches(state), "a position's successors are the same every time");
-    for (const State& next : successors) {
+    const std::vector<std::string> names = move_names(game_, state);
+    law(names.size() == successors.size(), "each move has a name");
+    for (size_t index = 0; index < names.size(); ++index) {
+      const State& next = successors[index];
+      law(names[index] == game_.move_name(state, next), "moves are named in order");
       law(std::ranges::count(successors, next) == 1, "no two successors are equal");
-      const State reread = game_.play(state, game_.move_name(state, next));
+      const State reread = game_.play(state, names[index]);
       law(reread == next, "a move's name reads back as that move");
       law(game_.key(reread) == game_.key(next), "equal positions have equal keys");
       for (int view = 0; view < views(); ++view) check_changes(next, view);

@@ -9,6 +9,7 @@
 
 #include "games/game.hpp"
 #include "support/errors.hpp"
+#include "support/text.hpp"
 
 namespace tdplay {
 
@@ -25,7 +26,16 @@ class Line {
   std::span<const State> states() const { return states_; }
   int mover() const { return game_->mover(state()); }
   uint32_t moves() const { return moves_; }
-  bool has_room_for(uint32_t more_moves) const { return moves_ + more_moves <= move_cap_; }
+  bool has_room_for(uint32_t more_moves) const { return more_moves <= moves_before_draw(); }
+
+  uint32_t quiet_moves() const {
+    if constexpr (HasRepetition<G>) return game_->quiet_moves(state());
+    return 0;
+  }
+  uint32_t moves_before_draw() const {
+    const uint32_t left = move_cap_ - moves_;
+    return HasRepetition<G> ? std::min(left, game_->info().quiet_move_cap - quiet_moves()) : left;
+  }
 
   void restart(const State& first) {
     states_.assign(1, first);
@@ -46,8 +56,10 @@ class Line {
     while (is_chance(*game_, state()) && !outcome()) set_dice(sample_chance(*game_, state(), rng));
   }
 
-  Outcome outcome() const { return outcome_at(state(), moves_); }
-  Outcome outcome_after(const State& next) const { return outcome_at(next, moves_ + 1); }
+  Outcome outcome() const { return outcome_at(state(), states_.size() - 1, moves_); }
+  Outcome outcome_after(const State& next) const {
+    return outcome_at(next, states_.size(), moves_ + 1);
+  }
 
   // Plays a move as a user typed it.
   void play(std::string_view move) {
@@ -72,9 +84,27 @@ class Line {
     }
   }
 
+  // A notation that keeps all that can still decide the game: a list of positions, if need be.
+  std::string exact_notation() const {
+    if constexpr (requires { game_->exact_notation(state()); }) {
+      std::vector<std::string> positions;
+      for (const State& past : states().last(std::min<size_t>(quiet_moves() + 1, states_.size()))) {
+        positions.push_back(game_->exact_notation(past));
+      }
+      return join(positions, ";");
+    } else {
+      return notation();
+    }
+  }
+
   static Line parse(const G& game, std::string_view text) {
     if constexpr (HasNotation<G>) {
-      return {game, game.parse(text)};
+      const std::vector<std::string_view> positions = split(text, ";");
+      Line line(game, game.parse(positions.empty() ? text : positions[0]));
+      require(positions.size() < game.info().move_cap, "it lists too many positions");
+      for (size_t index = 1; index < positions.size(); ++index)
+        line.play(game.parse(positions[index]));
+      return line;
     } else {
       Line line(game, game.start());
       for (const char move : text) {
@@ -91,9 +121,19 @@ class Line {
   }
 
  private:
-  Outcome outcome_at(const State& state, uint32_t moves) const {
+  // `earlier` counts the states that come before this one.
+  Outcome outcome_at(const State& state, size_t earlier, uint32_t moves) const {
     if (const Outcome outcome = game_->outcome(state)) return outcome;
     if (moves >= move_cap_) return 0.0F;
+    if constexpr (HasRepetition<G>) {
+      const size_t quiet = game_->quiet_moves(state);
+      if (quiet >= game_->info().quiet_move_cap) return 0.0F;
+      constexpr size_t kFewestToRepeatTwice = 4;
+      if (quiet >= kFewestToRepeatTwice &&
+          std::ranges::count(states().first(earlier).last(std::min(quiet, earlier)), state) >= 2) {
+        return 0.0F;
+      }
+    }
     return {};
   }
 
@@ -109,8 +149,8 @@ class Player {
  public:
   virtual ~Player() = default;
 
-  // The successor to move to. The line is unfinished and no dice are due.
-  virtual StateOf<G> choose(const Line<G>& line, Rng& rng) = 0;
+  // The successor to move to. The line is unfinished, no dice are due, and it is left as found.
+  virtual StateOf<G> choose(Line<G>& line, Rng& rng) = 0;
 };
 
 }  // namespace tdplay

@@ -41,7 +41,7 @@ class TicTacToe {
     list.commit(out);
   }
 
-  static State random_successor(State state, Rng& rng) {
+  static State random_successor(State state, Rng& rng, Scratch<State>& /*scratch*/) {
     return mark(state, kSets[empty(state)].members[rng.below(kCells - state.marks)]);
   }
 

@@ -40,6 +40,7 @@ enum class Choice : uint8_t { epsilon_greedy, softmax, custom };
 struct Policy {
   Choice choice = Choice::epsilon_greedy;
   Schedule rate;              // epsilon, or the temperature
+  float uniform_share = 0;    // of the softmax's choices
   float greedy_side = 0;      // the share of games in which one side does not explore
   uint32_t random_start = 0;  // the most random moves before a game's first decision
   std::function<void(Ranks, float* probabilities)> custom;
@@ -50,15 +51,20 @@ struct Policy {
     if (choice == Choice::custom) {
       custom(ranks, weights);
     } else if (choice == Choice::softmax && rate_now > 0) {
+      float total = 0;
       for (size_t index = 0; index < moves; ++index) {
         const float exponent = (ranks[index] - ranks[best]) / rate_now;
-        weights[index] = exponent < kNegligible ? 0 : std::exp(exponent);
+        total += weights[index] = exponent < kNegligible ? 0 : std::exp(exponent);
       }
+      const float floor = uniform_share * total / static_cast<float>(moves);
+      for (size_t index = 0; index < moves; ++index)
+        weights[index] = (1 - uniform_share) * weights[index] + floor;
     } else {
+      const float epsilon = choice == Choice::softmax ? uniform_share : rate_now;
       const auto ties = static_cast<float>(std::ranges::count(ranks, ranks[best]));
       for (size_t index = 0; index < moves; ++index) {
-        weights[index] = rate_now / static_cast<float>(moves) +
-                         (ranks[index] == ranks[best] ? (1 - rate_now) / ties : 0);
+        weights[index] = epsilon / static_cast<float>(moves) +
+                         (ranks[index] == ranks[best] ? (1 - epsilon) / ties : 0);
       }
     }
     float total = 0;

@@ -1,5 +1,10 @@
-// Values the moves of one position for the side making them.
+// Values the moves of one position for the side making them: by the rules where they settle it, by
+// the model, or by backing values up from further on (minimax, and the mean over the dice).
 #pragma once
+
+#include <functional>
+#include <memory>
+#include <numeric>
 
 #include "games/line.hpp"
 #include "learning/policy.hpp"
@@ -7,32 +12,55 @@
 
 namespace tdplay {
 
+// A certain result ranks near this, less the move on which the game ends, so above any estimate.
+inline constexpr float kCertain = 1e6F;
+inline bool is_certain(float rank) { return std::abs(rank) > kCertain / 2; }
+
+struct Lookahead {
+  int depth = 1;     // moves, counting the one being valued
+  size_t width = 0;  // how many of the best moves are looked into, or 0 for all
+};
+
 template <Game G>
 class Scorer {
  public:
   using State = StateOf<G>;
+  // Is told each position that the model would have valued, with its backed-up value for its mover.
+  using Listener = std::function<void(const State&, const Estimate&)>;
 
-  Scorer(const G& game, Evaluator& evaluator)
-      : game_(game), evaluator_(evaluator), function_(evaluator.function), head_(function_.head) {}
+  Scorer(const G& game, Evaluator& evaluator, Deadline* deadline = nullptr, Listener listener = {})
+      : game_(game),
+        evaluator_(evaluator),
+        function_(evaluator.function),
+        head_(function_.head),
+        deadline_(deadline),
+        listener_(std::move(listener)) {}
 
-  // The line is unfinished and no dice are due.
-  void score(const Line<G>& line) {
+  // The line is unfinished and no dice are due. It is left as it was found.
+  void score(Line<G>& line) {
     const int decider = line.mover();
     list_successors(game_, line.state(), successors_);
     const size_t count = successors_.size();
     ranks_.reset(count);
     moves_.reset(count);
     outputs_.reset(count * head_.width());
+    backups_.clear();
     uint32_t* const open = open_.reset(2 * count);
     uint32_t* handed_over_end = open;
     uint32_t* kept_end = open + count;
     for (uint32_t index = 0; index < count; ++index) {
       const State& next = successors_[index];
       const bool handed_over = game_.mover(next) != decider;
-      if (const Outcome score = settled_score(line, next)) {
-        settle(index, handed_over ? -*score : *score);
+      const float sign = handed_over ? -1 : 1;
+      if (const Outcome outcome = line.outcome_after(next)) {
+        settle(index, sign * *outcome, line.moves() + 1, 1);
+      } else if (function_.tactics && is_forced(game_, next)) {
+        moves_[index] = {.source = Source::forced, .handed_over = handed_over};
+        look_into(line, index, {});
+      } else if (function_.tactics && line.has_room_for(2) && wins_at_once(game_, next, scratch_)) {
+        settle(index, sign * head_.max_score(), line.moves() + 2, function_.discount);
       } else {
-        moves_[index] = {.settled = false, .handed_over = handed_over, .value = 0};
+        moves_[index] = {.source = Source::model, .handed_over = handed_over};
         *(handed_over ? handed_over_end : kept_end)++ = index;
       }
     }
@@ -40,42 +68,126 @@ class Scorer {
     if (kept_end != open + count) ask_again(line.state(), {open + count, kept_end});
   }
 
+  // Follows `score`. Moves that are not looked into rank below the best one that is.
+  [[gnu::noinline]] void deepen(Line<G>& line, const Lookahead& lookahead) {
+    const std::span<uint32_t> order(order_.reset(ranks_.size()), ranks_.size());
+    std::iota(order.begin(), order.end(), 0);
+    const size_t width =
+        lookahead.width == 0 ? order.size() : std::min(lookahead.width, order.size());
+    std::ranges::partial_sort(order, order.begin() + width, std::greater(),
+                              [&](uint32_t index) { return std::pair(ranks_[index], ~index); });
+    float best = -HUGE_VALF;
+    for (const uint32_t index : order.first(width)) {
+      if (!is_settled(index)) look_into(line, index, {lookahead.depth - 1, lookahead.width});
+      best = std::max(best, ranks_[index]);
+    }
+    for (const uint32_t index : order.subspan(width)) {
+      ranks_[index] = std::min(ranks_[index], std::nextafter(best, -HUGE_VALF));
+    }
+  }
+
   const Head& head() const { return head_; }
   const States<G>& successors() const { return successors_; }
   Ranks ranks() const { return {ranks_.data(), ranks_.size()}; }
 
-  // Whether the rules gave the move its value, so that the model has nothing to learn there.
-  bool is_settled(size_t index) const { return moves_[index].settled; }
+  bool is_settled(size_t index) const { return moves_[index].source == Source::rules; }
+  bool is_backed_up(size_t index) const { return moves_[index].backup >= 0; }
+  // Whether the model is ever asked about the move's successor, and so has something to learn
+  // there.
+  bool is_learnable(size_t index) const { return moves_[index].source == Source::model; }
+
+  // The position at the end of the move's main line, which stops at dice, if the model valued it.
+  const State* leaf(size_t index) const {
+    if (moves_[index].backup < 0) return is_learnable(index) ? &successors_[index] : nullptr;
+    const Backup& backup = backups_[moves_[index].backup];
+    return backup.has_leaf ? &backup.leaf : nullptr;
+  }
 
   Estimate estimate(size_t index) const {
     const Move& move = moves_[index];
-    if (move.settled) return head_.exactly(move.value);
+    if (move.backup >= 0) return backups_[move.backup].estimate;
+    if (move.source == Source::rules) return head_.exactly(outputs_[index * head_.width()]);
     const Estimate estimate = head_.estimate(&outputs_[index * head_.width()]);
     return move.handed_over ? head_.flip(estimate) : estimate;
   }
 
  private:
+  enum class Source : uint8_t { rules, forced, model };
   struct Move {
-    bool settled;
-    bool handed_over;
-    float value;  // when settled
+    Source source;
+    bool handed_over = false;
+    int32_t backup = -1;
+  };
+  struct Backup {
+    Estimate estimate;
+    float rank;
+    bool has_leaf;
+    State leaf;
   };
 
-  Outcome settled_score(const Line<G>& line, const State& next) {
-    if (const Outcome outcome = line.outcome_after(next)) return outcome;
-    if (function_.tactics && line.has_room_for(2) && wins_at_once(game_, next, scratch_)) {
-      return function_.discount * head_.max_score();
-    }
-    return {};
+  float rank_of_result(float score, uint32_t last_move) const {
+    if (std::abs(score) < 1) return head_.rank_of_value(score == 0 ? function_.draw : score);
+    return kCertain * score - std::copysign(static_cast<float>(last_move), score);
   }
 
-  void settle(size_t index, float score) {
-    const float value = score == 0 ? function_.draw : score;
-    moves_[index] = {.settled = true, .handed_over = false, .value = value};
-    // A certain win outranks any estimate, even one that has overshot the highest score.
-    constexpr float kCertain = 1e4F;
-    const bool decisive = std::abs(score) >= function_.discount * head_.max_score() && score != 0;
-    ranks_[index] = decisive ? kCertain * score : head_.rank_of_value(value);
+  void settle(size_t index, float score, uint32_t last_move, float discount) {
+    moves_[index] = {.source = Source::rules};
+    outputs_[index * head_.width()] = score == 0 ? function_.draw : discount * score;
+    ranks_[index] = rank_of_result(score, last_move);
+  }
+
+  [[gnu::noinline]] void look_into(Line<G>& line, size_t index, const Lookahead& lookahead) {
+    if (!deeper_) deeper_ = std::make_unique<Scorer>(game_, evaluator_, deadline_, listener_);
+    const int decider = line.mover();
+    const State& next = successors_[index];
+    line.play(next);
+    const Backup backup = back_up(line, decider, lookahead);
+    line.undo();
+    if (listener_ && is_learnable(index)) {
+      const Estimate for_mover =
+          moves_[index].handed_over ? head_.flip(backup.estimate) : backup.estimate;
+      listener_(next, head_.discounted(for_mover, function_.discount));
+    }
+    moves_[index].backup = static_cast<int32_t>(backups_.size());
+    backups_.push_back(backup);
+    ranks_[index] = backup.rank;
+  }
+
+  // The value of the line's last position for `side`.
+  Backup back_up(Line<G>& line, int side, Lookahead lookahead) {
+    const State state = line.state();
+    Backup backup{.estimate = Estimate::Zero(), .rank = 0, .has_leaf = false, .leaf = state};
+    if constexpr (HasChance<G>) {
+      if (const Outcome outcome = line.outcome()) {
+        backup.estimate = head_.exactly(score_for(side, game_, state, *outcome));
+        return backup;
+      }
+      if (game_.is_chance(state)) {
+        Scratch<Chance<State>> chances;
+        game_.chances(state, chances);
+        // Every roll multiplies the work, so past the dice only the best move is looked into.
+        lookahead.width = 1;
+        for (const auto& [rolled, probability] : chances) {
+          line.set_dice(rolled);
+          backup.estimate += probability * back_up(line, side, lookahead).estimate;
+        }
+        backup.rank = head_.rank_of_value(head_.value(backup.estimate));
+        backup.has_leaf = true;
+        return backup;
+      }
+    }
+    if (deadline_ != nullptr && deadline_->has_passed()) return backup;
+    deeper_->score(line);
+    if (lookahead.depth > 1) deeper_->deepen(line, lookahead);
+    const size_t best = first_best(deeper_->ranks());
+    const bool flipped = line.mover() != side;
+    backup.estimate = flipped ? head_.flip(deeper_->estimate(best)) : deeper_->estimate(best);
+    backup.rank = flipped ? -deeper_->ranks_[best] : deeper_->ranks_[best];
+    if (const State* leaf = deeper_->leaf(best)) {
+      backup.has_leaf = true;
+      backup.leaf = *leaf;
+    }
+    return backup;
   }
 
   // Extra turns are rare, so they stay out of the main path.
@@ -93,7 +205,6 @@ class Scorer {
       add_changes(game_, parent, successors_[index], function_.view, cells_);
 
     const float* raw = evaluator_.score(cells_);
-
     const size_t width = head_.width();
     for (const uint32_t index : open) {
       ranks_[index] = sign * head_.rank(raw);
@@ -107,12 +218,17 @@ class Scorer {
   Evaluator& evaluator_;
   const ValueFunction& function_;
   Head head_;
+  Deadline* deadline_;  // once it has passed, backed-up values mean nothing
+  Listener listener_;
+  std::unique_ptr<Scorer> deeper_;
   States<G> successors_;
   States<G> scratch_;
   Scratch<Move> moves_;
   Scratch<float> ranks_;
-  Scratch<float> outputs_;
+  Scratch<float> outputs_;  // the model's, or the value that the rules gave
+  Scratch<Backup> backups_;
   Scratch<uint32_t> open_;  // the moves left to the model
+  Scratch<uint32_t> order_;
   CellBatch cells_;
 };
 

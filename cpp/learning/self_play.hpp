@@ -24,7 +24,7 @@ class GameActor final : public Actor {
         opponent_(std::move(opponent)),
         seat_(seat),
         line_(starts_->front()),
-        scorer_(line_.game(), evaluator) {}
+        scorer_(line_.game(), evaluator, &no_deadline_, listener()) {}
 
   uint64_t play(uint64_t game_number, const Clock& clock, uint64_t most_steps, Rng& rng) override {
     line_ = (*starts_)[rng.below(starts_->size())];
@@ -38,6 +38,10 @@ class GameActor final : public Actor {
       line_.roll_if_due(rng);
       if (const Outcome outcome = line_.outcome()) {
         student_.end_game(score_for(0, line_.game(), line_.state(), *outcome));
+        return steps;
+      }
+      if (steps > 0 && line_.quiet_moves() >= student_.method().patience) {
+        student_.end_game(0);
         return steps;
       }
       if (opponent_ && line_.mover() != seat) {
@@ -54,22 +58,40 @@ class GameActor final : public Actor {
 
  private:
   [[gnu::flatten]] void decide(bool greedy, float rate, Rng& rng) {
+    const Method& method = student_.method();
     scorer_.score(line_);
+    if (method.search_depth > 1) scorer_.deepen(line_, {method.search_depth, method.search_width});
     const Ranks ranks = scorer_.ranks();
     const size_t best = first_best(ranks);
     const size_t chosen = greedy ? fair_best(ranks, best, rng)
                                  : policy_.choose(shown_to_policy(), best, rate, rng, weights_);
     const bool explored = ranks[chosen] < ranks[best];
     const Estimate estimate = scorer_.estimate(chosen);
-    const Decision decision{.chosen = estimate,
-                            .best = explored ? scorer_.estimate(best) : estimate,
-                            .decider = line_.mover(),
-                            .explored = explored,
-                            .learnable = !scorer_.is_settled(chosen)};
-    line_.play(scorer_.successors()[chosen]);
-    observe(line_.game(), line_.state(), student_.evaluator.function.view, line_.mover(),
-            student_.next_observation());
-    student_.record(decision);
+    const StateOf<G>& next = scorer_.successors()[chosen];
+    const StateOf<G>* learnt = scorer_.is_learnable(chosen) ? &next : nullptr;
+    if (method.lesson == Lesson::leaf) learnt = scorer_.leaf(chosen);
+    observe_next(learnt != nullptr ? *learnt : next);
+    student_.record({.chosen = estimate,
+                     .best = explored ? scorer_.estimate(best) : estimate,
+                     .decider = line_.mover(),
+                     .explored = explored,
+                     .learnable = learnt != nullptr,
+                     .averaged = is_chance(line_.game(), next) && scorer_.is_backed_up(chosen)});
+    line_.play(next);
+  }
+
+  const uint8_t* observe_next(const StateOf<G>& state) {
+    uint8_t* observation = student_.next_observation();
+    observe(line_.game(), state, student_.evaluator.function.view, line_.game().mover(state),
+            observation);
+    return observation;
+  }
+
+  typename Scorer<G>::Listener listener() {
+    if (student_.method().lesson != Lesson::tree) return {};
+    return [this](const StateOf<G>& state, const Estimate& value) {
+      student_.samples.add(observe_next(state), value.data());
+    };
   }
 
   // One game in three starts where it is, so that the main lines are not neglected.
@@ -100,6 +122,7 @@ class GameActor final : public Actor {
   std::unique_ptr<Player<G>> opponent_;
   std::optional<int> seat_;
   Line<G> line_;
+  Deadline no_deadline_;
   Scorer<G> scorer_;
   States<G> scratch_;
   Scratch<float> weights_;

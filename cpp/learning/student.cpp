@@ -64,13 +64,12 @@ void Student::cut_game() {
       returns[earlier] = decision.chosen;
       continue;
     }
-    const Estimate later =
-        lambda_return<Estimate>(bootstrap(next), returns[index], lambda_, is_cut(next));
-    returns[earlier] =
-        head_.discounted(seen_by(decision.decider, next.decider, later), function_.discount);
+    const Estimate later = seen_by(decision.decider, next.decider, returns[index]);
+    returns[earlier] = head_.discounted(
+        lambda_return(target(decision, next), later, lambda_, is_cut(next)), function_.discount);
     if (!decision.learnable) continue;
-    const Estimate target = seen_by(mover_after(earlier), decision.decider, returns[earlier]);
-    samples.add(observation(earlier), target.data());
+    samples.add(observation(earlier),
+                seen_by(mover_after(earlier), decision.decider, returns[earlier]).data());
   }
 }
 
@@ -96,7 +95,8 @@ void Student::learn_online(const Step& step) {
       value = sign(mover_after(step.earlier)) * for_mover;
       if (lambda_ > 0) workspace.add_to_trace(chain, evaluator.features, &scale);
     }
-    const float error = function_.discount * sign(next.decider) * bootstrap(next)[0] - value;
+    const float error =
+        function_.discount * sign(decision.decider) * target(decision, next)[0] - value;
     note_error(raw, error);
     if (lambda_ > 0) {
       workspace.follow_trace(chain, error, step_size_);

@@ -12,6 +12,13 @@
 
 namespace tdplay {
 
+// Which positions learn from a search.
+enum class Lesson : uint8_t {
+  root,  // the position moved to
+  leaf,  // the end of its main line instead (TD-Leaf)
+  tree,  // the position moved to, and every other that the search backed a value up to (TreeStrap)
+};
+
 struct Method {
   bool online = false;  // traces after every move, or λ-returns after the game
   Schedule lambda;
@@ -19,6 +26,10 @@ struct Method {
   Exploration exploration = Exploration::cut;
   size_t replay_capacity = 0;
   float replay_ratio = 0;  // replayed samples for each new one
+  int search_depth = 1;
+  size_t search_width = 0;
+  Lesson lesson = Lesson::root;
+  uint32_t patience = UINT32_MAX;  // quiet moves in a row after which a game counts as drawn
 };
 
 // Estimates are for the side that decided.
@@ -27,7 +38,8 @@ struct Decision {
   Estimate best;
   int decider;
   bool explored;
-  bool learnable;  // whether the model, and not the rules, valued the chosen move
+  bool learnable;         // whether the model is ever asked about the observed position
+  bool averaged = false;  // whether `chosen` is already the mean over the coming dice
 };
 
 class Student {
@@ -51,6 +63,8 @@ class Student {
   void fit_alone(const uint8_t* record);
   // Learns and drops `samples`, one update each.
   void fit_own_samples();
+
+  const Method& method() const { return method_; }
 
   Evaluator evaluator;
   Samples samples;  // from finished games, not yet learnt
@@ -82,6 +96,12 @@ class Student {
   }
   Estimate seen_by(int viewer, int owner, const Estimate& estimate) const {
     return viewer == owner ? estimate : head_.flip(estimate);
+  }
+
+  // What a decision's value is bootstrapped from, for its own decider.
+  Estimate target(const Decision& decision, const Decision& next) const {
+    return decision.averaged ? decision.chosen
+                             : seen_by(decision.decider, next.decider, bootstrap(next));
   }
 
   void learn_online(const Step& step);

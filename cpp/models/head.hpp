@@ -18,7 +18,8 @@ enum class Output : uint8_t {
 };
 
 // A value in the first entry, or the probabilities of the outcomes. Estimates mix linearly.
-using Estimate = Eigen::Array<float, 8, 1>;
+// It is not over-aligned, because the buffers of some standard algorithms would not honour that.
+using Estimate = Eigen::Array<float, 8, 1, Eigen::DontAlign>;
 
 class Head {
  public:
@@ -68,6 +69,7 @@ class Head {
 
   // What moves are compared by: the value, but before any squashing, which would blur the ends.
   float rank(const float* raw) const { return width_ == 1 ? *raw : value(estimate(raw)); }
+  float value_of_rank(float rank) const { return scalar(rank); }
   float rank_of_value(float value) const {
     if (!squashed() || value == 0) return value;
     constexpr float kAlmostOne = 1 - 1e-6F;

@@ -16,7 +16,7 @@ class MctsPlayer final : public Player<G> {
   MctsPlayer(const G& game, uint32_t simulations, float exploration)
       : game_(game), simulations_(simulations), exploration_(exploration), rollouts_(game) {}
 
-  StateOf<G> choose(const Line<G>& line, Rng& rng) override {
+  StateOf<G> choose(Line<G>& line, Rng& rng) override {
     nodes_.assign(1, {.state = line.state()});
     expand(0, rng);
     if (nodes_[0].children == 1) return nodes_[1].state;

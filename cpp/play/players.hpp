@@ -1,4 +1,4 @@
-// The simple players: random, greedy and perfect.
+// The simple players: random and perfect.
 #pragma once
 
 #include <memory>
@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "games/line.hpp"
-#include "learning/scorer.hpp"
+#include "learning/policy.hpp"
 #include "support/team.hpp"
 
 namespace tdplay {
@@ -14,34 +14,12 @@ namespace tdplay {
 template <Game G>
 class RandomPlayer final : public Player<G> {
  public:
-  StateOf<G> choose(const Line<G>& line, Rng& rng) override {
+  StateOf<G> choose(Line<G>& line, Rng& rng) override {
     return random_successor(line.game(), line.state(), rng, scratch_);
   }
 
  private:
   States<G> scratch_;
-};
-
-template <Game G>
-class GreedyPlayer final : public Player<G> {
- public:
-  GreedyPlayer(const G& game, std::shared_ptr<const ValueFunction> function)
-      : function_(std::move(function)), evaluator_(*function_), scorer_(game, evaluator_) {}
-
-  StateOf<G> choose(const Line<G>& line, Rng& rng) override {
-    const Ranks ranks = score(line).ranks();
-    return scorer_.successors()[fair_best(ranks, first_best(ranks), rng)];
-  }
-
-  const Scorer<G>& score(const Line<G>& line) {
-    scorer_.score(line);
-    return scorer_;
-  }
-
- private:
-  std::shared_ptr<const ValueFunction> function_;
-  Evaluator evaluator_;
-  Scorer<G> scorer_;
 };
 
 // Solves the whole game by minimax, and plays any of the moves that keep its value.
@@ -52,7 +30,7 @@ class PerfectPlayer final : public Player<G> {
     require(game.info().solvable, "there is a perfect player for tic-tac-toe only");
   }
 
-  StateOf<G> choose(const Line<G>& line, Rng& rng) override {
+  StateOf<G> choose(Line<G>& line, Rng& rng) override {
     list_successors(game_, line.state(), successors_);
     values_.clear();
     for (const auto& next : successors_)

@@ -69,6 +69,13 @@ void Barrier::wait() {
   }
 }
 
+bool Deadline::has_passed() {
+  thread_local unsigned calls = 0;
+  if (++calls % 16 == 0) poll_interrupt();
+  passed_ = seconds_ != HUGE_VAL && stopwatch_.seconds() >= seconds_;
+  return passed_;
+}
+
 void set_interrupt_check(void (*check)()) { interrupt_check = check; }
 
 void postpone_interrupts(double seconds) {

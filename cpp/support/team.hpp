@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <cmath>
 #include <cstddef>
 #include <functional>
 
@@ -17,6 +18,21 @@ class Stopwatch {
  private:
   using Clock = std::chrono::steady_clock;
   Clock::time_point start_ = Clock::now();
+};
+
+// A time limit for a search, which also answers Ctrl-C.
+class Deadline {
+ public:
+  explicit Deadline(double seconds = HUGE_VAL) : seconds_(seconds) {}
+
+  bool has_passed();
+  // The last answer of `has_passed`.
+  bool had_passed() const { return passed_; }
+
+ private:
+  Stopwatch stopwatch_;
+  double seconds_;
+  bool passed_ = false;
 };
 
 // Runs work(0) on this thread and work(1) .. work(size - 1) on others. The first exception stops

@@ -3,13 +3,13 @@
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, Literal
+from typing import Any, Literal, overload
 
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import ArrayLike, NDArray
 
-from tdplay import _agent_file, _core, games, players
+from tdplay import _agent_file, _core, games, players, search
 from tdplay._machinery import Machinery
 from tdplay._settings import Tally, Threads, checked
 from tdplay._system import PathLike, usable_cores
@@ -21,6 +21,7 @@ from tdplay.learners import Learner
 from tdplay.models import Model
 from tdplay.players import Player
 from tdplay.policies import Custom, Policy, PolicyFunction
+from tdplay.search import Analysis, Candidate
 from tdplay.training import DivergenceError, Hook, Report, Run, amount_of_work, train_in_slices
 
 
@@ -119,7 +120,7 @@ class Agent:
                 getattr(self._machinery.experience, unit) + amount,
                 checked("threads", threads, Threads | None),
                 checked("seat", seat, Literal[0, 1] | None),
-                [native_position(position).notation() for position in positions],
+                [native_position(position).exact_notation() for position in positions],
                 None if opponent is None else players.name_of(opponent) or "",
             )
             return self._work(run, opponent, positions, callbacks, progress)
@@ -148,20 +149,61 @@ class Agent:
             starts = [self._game.position(notation) for notation in run.starts]
             return self._work(run, opponent, starts, callbacks, progress)
 
-    def move(self, position: Position) -> str:
-        """The best move. Each of several equal ones is as likely, by the agent's seed."""
+    def move(
+        self, position: Position, *, depth: int | None = None, seconds: float | None = None
+    ) -> str:
+        """The best move: greedy, or by a search of `depth` moves or for `seconds`.
+
+        Each of several equal moves is as likely, by the agent's seed.
+        """
         with self._weights_lock:
             self._moves_made += 1
+            self._player.set_limits(*search.limits(depth, seconds))
             return self._player.move(native_position(position), self._seed, self._moves_made)
 
-    def analyze(self, position: Position) -> dict[str, float]:
-        """Each legal move's value for the side making it."""
+    def search(
+        self, position: Position, *, depth: int | None = None, seconds: float | None = None
+    ) -> Analysis:
+        """Every legal move with its value, its main line and any outcome probabilities."""
         with self._weights_lock:
-            moves = self._player.analyze(native_position(position))
+            self._player.set_limits(*search.limits(depth, seconds))
+            moves, reached = self._player.analyze(native_position(position))
+        scale, shift = 1.0, 0.0
         if self.config.learner.probabilities:
-            top = self._game._native.max_score()
-            return {move: (1 + value / top) / 2 for move, value, _ in moves}
-        return {move: value for move, value, _ in moves}
+            scale, shift = 0.5 / self._game._native.max_score(), 0.5
+        candidates = (
+            Candidate(move, shift + scale * value, (move, *line), search.named_outcomes(estimate))
+            for move, value, estimate, line in moves
+        )
+        return Analysis(tuple(candidates), reached)
+
+    @overload
+    def analyze(
+        self, position: Position, *, depth: int | None = None, seconds: float | None = None
+    ) -> dict[str, float]: ...
+    @overload
+    def analyze(
+        self,
+        position: Position,
+        *,
+        depth: int | None = None,
+        seconds: float | None = None,
+        outcomes: Literal[True],
+    ) -> dict[str, dict[str, float]]: ...
+    def analyze(
+        self,
+        position: Position,
+        *,
+        depth: int | None = None,
+        seconds: float | None = None,
+        outcomes: bool = False,
+    ) -> dict[str, Any]:
+        """Each legal move's value for the side making it, or its `outcomes` probabilities."""
+        if outcomes and self.config.model.output != "outcomes":
+            raise ValueError("only a model with output='outcomes' predicts their probabilities")
+        found = self.search(position, depth=depth, seconds=seconds).candidates
+        results = {each.move: each.outcomes if outcomes else each.value for each in found}
+        return {move: results[move] for move in position.legal_moves()}
 
     def weights(self) -> dict[str, NDArray[Any]]:
         """Copies of the model's weights, by name. A table adds the `keys` of its rows."""
@@ -194,8 +236,8 @@ class Agent:
             raise DivergenceError(f"{path} was left as it is, because {cause}")
         _agent_file.write(snapshot, path)
 
-    def _spec(self) -> _core.PlayerSpec:
-        return _core.PlayerSpec.greedy(self._machinery.function)
+    def _spec(self, depth: int | None = None, seconds: float | None = None) -> _core.PlayerSpec:
+        return _core.PlayerSpec.agent(self._machinery.function, *search.limits(depth, seconds))
 
     def _weight_views(self) -> dict[str, NDArray[np.float32]]:
         views = {name: arrays[0] for name, arrays in self._machinery.model.tensors().items()}
@@ -223,7 +265,7 @@ class Agent:
         callbacks: Sequence[Hook],
         progress: bool,
     ) -> Report:
-        if opponent is self:
+        if getattr(opponent, "agent", opponent) is self:
             raise ValueError("for self-play give no opponent; for a frozen self, copy.deepcopy it")
         if not (isinstance(callbacks, Sequence) and all(map(callable, callbacks))):
             raise TypeError(f"callbacks must be a list of callbacks or functions: {callbacks!r}")

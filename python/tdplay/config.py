@@ -117,9 +117,14 @@ def read_toml(path: PathLike) -> dict[str, Any]:
         raise ValueError(f"{path} is not TOML in UTF-8: {error}") from None
 
 
+def _folder(game: str) -> Path:
+    """A variant, such as backgammon-one-point, shares its game's presets."""
+    return _PRESETS / game.partition("-")[0]
+
+
 def presets(game: str) -> list[str]:
     """The names of a game's presets."""
-    return sorted(path.stem for path in (_PRESETS / game).glob("*.toml"))
+    return sorted(path.stem for path in _folder(game).glob("*.toml"))
 
 
 def preset(game: str, name: str = "default") -> Config:
@@ -128,4 +133,4 @@ def preset(game: str, name: str = "default") -> Config:
         raise ValueError(
             f"{game} has no preset {name!r}{suggestion(str(name), names)}; its presets are {names}"
         )
-    return parsed(read_toml(_PRESETS / game / f"{name}.toml"), Config)
+    return parsed(read_toml(_folder(game) / f"{name}.toml"), Config)

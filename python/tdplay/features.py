@@ -4,6 +4,7 @@ A game shows a position as cells, from the view of the side to move. State 0 is 
 """
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Annotated
 
 import numpy as np
@@ -39,13 +40,11 @@ def _batch(positions: Iterable[Position]) -> list[Position]:
     return batch
 
 
-class OneHot(_Features, frozen=True, tag="one-hot"):
-    """One input for each cell and each state but the empty one.
+_InputTable = list[list[list[tuple[int, float]]]]
 
-    `per_side` gives each side to move inputs of its own.
-    """
 
-    per_side: bool = False
+class _CellInputs(_Features, frozen=True):
+    """Inputs that each depend on one cell."""
 
     def encode(self, positions: Iterable[Position]) -> NDArray[np.float32]:
         """The inputs, one row for each position."""
@@ -57,13 +56,74 @@ class OneHot(_Features, frozen=True, tag="one-hot"):
         return inputs
 
     def _native(self, game: Game) -> _core.Encoder:
-        view = game._view(self.view)
-        table: list[list[list[tuple[int, float]]]] = []
+        return _cell_encoder(self, game)
+
+    def _table(self, game: Game) -> tuple[_InputTable, int]:
+        """For each cell and state, its inputs with their values; and the number of inputs."""
+        table: _InputTable = []
         inputs = 0
-        for states in view.states:
-            table.append([[], *([(inputs + state, 1.0)] for state in range(states - 1))])
-            inputs += states - 1
-        return _core.Encoder.cell_inputs(view, table, inputs, self.per_side)
+        for states in game._view(self.view).states:
+            table.append([self._inputs(inputs, state) for state in range(states)])
+            inputs = 1 + max((row for row, _ in table[-1][-1]), default=inputs - 1)
+        return table, inputs
+
+    def _inputs(self, first: int, state: int) -> list[tuple[int, float]]:
+        raise NotImplementedError
+
+
+@lru_cache(maxsize=16)
+def _cell_encoder(features: _CellInputs, game: Game) -> _core.Encoder:
+    """It never changes once made, and making it takes far longer than encoding a position."""
+    per_side = getattr(features, "per_side", False)
+    return _core.Encoder.cell_inputs(game._view(features.view), *features._table(game), per_side)
+
+
+class OneHot(_CellInputs, frozen=True, tag="one-hot"):
+    """One input for each cell and each state but the empty one.
+
+    `per_side` gives each side to move inputs of its own.
+    """
+
+    per_side: bool = False
+
+    def _inputs(self, first: int, state: int) -> list[tuple[int, float]]:
+        return [(first + state - 1, 1.0)] if state else []
+
+
+class Unary(_CellInputs, frozen=True, tag="unary"):
+    """For cells that hold counts: a count of n turns on the cell's first n inputs.
+
+    Close counts share most of their weights, so they are learnt sooner than one-hot ones.
+    """
+
+    def _inputs(self, first: int, state: int) -> list[tuple[int, float]]:
+        return [(first + unit, 1.0) for unit in range(state)]
+
+
+class Tesauro(_CellInputs, frozen=True, tag="tesauro"):
+    """The 198 inputs of TD-Gammon, for backgammon, with the side to move first.
+
+    Each side has four inputs for each point (at least 1, 2 and 3 checkers, and half of any more),
+    then half its checkers on the bar, and the share that it has borne off. The last two inputs say
+    whose turn it is, and so are always 1 and 0.
+    """
+
+    def _table(self, game: Game) -> tuple[_InputTable, int]:
+        if not game.name.startswith("backgammon") or self.view != "board":
+            raise ValueError("Tesauro's inputs are for the 'board' view of backgammon")
+        counts = range(16)
+        table: _InputTable = []
+        for first in (0, 98):
+            table.append([[(first + 97, count / 15)] for count in counts])
+            table += ([self._inputs(first + 4 * at, count) for count in counts] for at in range(24))
+            table.append([[(first + 96, count / 2)] for count in counts])
+        for inputs in table[0]:
+            inputs.append((196, 1.0))
+        return table, 198
+
+    def _inputs(self, first: int, state: int) -> list[tuple[int, float]]:
+        sizes = (state >= 1, state >= 2, state >= 3, max(0, state - 3) / 2)
+        return [(first + unit, float(size)) for unit, size in enumerate(sizes)]
 
 
 _Cell = Annotated[int, Meta(ge=0, lt=2**16)]
@@ -119,4 +179,4 @@ class StateKeys(_Features, frozen=True, tag="state-keys"):
         return _core.Encoder.state_keys(game._view(self.view), self.symmetric, index)
 
 
-Features = OneHot | NTuples | StateKeys
+Features = OneHot | Unary | Tesauro | NTuples | StateKeys

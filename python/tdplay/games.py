@@ -89,8 +89,30 @@ class Position:
         score = self._native.outcome()
         return int(score) if score is not None and score.is_integer() else score
 
+    @property
+    def dice(self) -> tuple[int, ...]:
+        """The dice that the side to move has rolled, highest first, if any."""
+        return tuple(self._native.dice())
+
+    @property
+    def exact_notation(self) -> str:
+        """A notation that also keeps the mover and all that counts towards a draw.
+
+        In backgammon it is the XGID.
+        """
+        return self._native.exact_notation()
+
+    def chances(self) -> list[tuple["Position", float]]:
+        """Where dice are due, the position after each roll, with its probability."""
+        return [(Position(self._game, rolled), p) for rolled, p in self._native.chances()]
+
+    def roll(self, *dice: int) -> "Position":
+        """The position with these dice, such as `roll(3, 1)`."""
+        faces = checked("dice", dice, list[Annotated[int, Meta(ge=-(2**30), le=2**30)]])
+        return Position(self._game, self._native.roll(faces))
+
     def legal_moves(self) -> list[str]:
-        """One move for each distinct resulting position."""
+        """One move for each distinct resulting position; none while dice are due."""
         return self._native.legal_moves()
 
     def play(self, move: str) -> "Position":
@@ -104,7 +126,7 @@ class Position:
         return self._native.key()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self._game.position, (self.notation,)
+        return self._game.position, (self.exact_notation,)
 
     def __str__(self) -> str:
         return self._native.board()
@@ -129,8 +151,12 @@ def names() -> list[str]:
     return list(_built_in())
 
 
-def game(name: str | Game) -> Game:
-    """A built-in game, by name."""
+def game(name: str | Game, *, gammons: bool = True) -> Game:
+    """A built-in game, by name. Without `gammons`, backgammon is played for one point."""
+    if not gammons:
+        if name != "backgammon":
+            raise ValueError("only backgammon has gammons")
+        name = "backgammon-one-point"
     if isinstance(name, Game):
         return name
     if name not in names():

@@ -18,6 +18,18 @@ class Replay(Settings, frozen=True):
     ratio: Annotated[float, Meta(gt=0, le=100)] = 1.0
 
 
+class Search(Settings, frozen=True):
+    """Values moves in training by looking `depth` moves ahead, into the best `width` of them.
+
+    Dice are averaged exactly. `learn` says which positions learn: the one moved to ("root"), the
+    end of its main line ("leaf", TD-Leaf), or all that were looked into ("tree", TreeStrap).
+    """
+
+    depth: Annotated[int, Meta(ge=1, le=12)] = 2
+    width: Annotated[int, Meta(ge=1, le=10_000)] | None = None
+    learn: Literal["root", "leaf", "tree"] = "root"
+
+
 class _Learner(Settings, frozen=True, kw_only=True):
     step_size: Rate | None = None
     optimizer: optimizers.Name | optimizers.Optimizer | None = None
@@ -26,6 +38,8 @@ class _Learner(Settings, frozen=True, kw_only=True):
     tactics: bool = False
     draw: Annotated[float, Meta(ge=-1, le=1)] = 0.0
     probabilities: bool = False
+    search: Search | None = None
+    patience: Annotated[int, Meta(ge=1, le=10_000)] | None = None
 
     _online: ClassVar[bool] = False
 
@@ -44,9 +58,11 @@ class _Learner(Settings, frozen=True, kw_only=True):
 
     def _validate(self) -> None:
         require_share("lam", self._lambda())
+        if self.search and self.draw:
+            raise ValueError("search takes a game to be zero-sum, so a draw must be worth 0")
 
     def _native(self) -> _core.Method:
-        replay = self._replay()
+        replay, search = self._replay(), self.search or Search(depth=1)
         return _core.Method(
             self._online,
             native_rate(self._lambda()),
@@ -54,6 +70,10 @@ class _Learner(Settings, frozen=True, kw_only=True):
             _core.Exploration[self.exploration],
             replay.capacity if replay else 0,
             replay.ratio if replay else 0.0,
+            search.depth,
+            search.width or 0,
+            _core.Lesson[search.learn],
+            self.patience or 2**32 - 1,
         )
 
 

@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Annotated, Protocol
+from typing import TYPE_CHECKING, Annotated, Protocol
 
 from msgspec import Meta
 
 from tdplay import _core
 from tdplay._settings import NotNegative, Tally, checked, suggestion
 from tdplay.games import Game, Position, native_position
+from tdplay.search import limits
+
+if TYPE_CHECKING:
+    from tdplay.agent import Agent
 
 
 class Player(Protocol):
@@ -68,7 +72,49 @@ class MCTS(_Reference):
         return f"mcts:{self.simulations}{exploration}"
 
 
-NAMES = {kind.__name__.lower(): kind for kind in (Random, Perfect, MCTS)}
+class Searching:
+    """An agent that looks ahead on every move, for matches."""
+
+    def __init__(
+        self, agent: "Agent", depth: int | None = None, seconds: float | None = None
+    ) -> None:
+        limits(depth, seconds)
+        self.agent, self.depth, self.seconds = agent, depth, seconds
+        self.game = agent.game
+
+    def move(self, position: Position) -> str:
+        return self.agent.move(position, depth=self.depth, seconds=self.seconds)
+
+    @property
+    def _weights_lock(self) -> object:
+        return self.agent._weights_lock
+
+    def _spec(self) -> _core.PlayerSpec:
+        return self.agent._spec(self.depth, self.seconds)
+
+
+class Material(Searching):
+    """Checkers by alpha-beta search on material alone. A king counts as one and a half men."""
+
+    def __init__(self, depth: int = 6, seed: int = 0) -> None:
+        from tdplay import Agent, features, learners, models
+
+        counter = Agent(
+            "checkers",
+            features=features.OneHot(),
+            model=models.Linear(),
+            learner=learners.TD(tactics=True),
+            seed=seed,
+        )
+        # Sums of these are exact, so that equal material is a true tie.
+        counter.set_weights({"layer0.weight": [[0.25], [0.375], [-0.25], [-0.375]] * 32})
+        super().__init__(counter, depth)
+
+    def __str__(self) -> str:
+        return f"material:{self.depth}"
+
+
+NAMES = {kind.__name__.lower(): kind for kind in (Random, Perfect, MCTS, Material)}
 
 
 def by_name(text: str) -> Player:
@@ -118,7 +164,7 @@ def native_player(player: Player, game: Game) -> _core.PlayerSpec:
 def holding(*players: object) -> Iterator[None]:
     """Keeps other threads off the agents among these. One order of locking prevents deadlock."""
     with ExitStack() as stack:
-        for player in sorted(players, key=id):
-            if lock := getattr(player, "_weights_lock", None):
-                stack.enter_context(lock)
+        locks = (getattr(player, "_weights_lock", None) for player in players)
+        for lock in sorted(filter(None, locks), key=id):
+            stack.enter_context(lock)
         yield

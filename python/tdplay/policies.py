@@ -71,13 +71,17 @@ class EpsilonGreedy(_Exploring, frozen=True, tag="epsilon-greedy"):
 
 
 class Softmax(_Exploring, frozen=True, tag="softmax"):
-    """Chances in proportion to exp(value / temperature), with values taken before any tanh."""
+    """Chances in proportion to exp(value / temperature), with values taken before any tanh.
+
+    With chance `epsilon` any legal move, so that an underrated one is still tried.
+    """
 
     temperature: Rate = 0.2
+    epsilon: Share = 0.0
 
     def _native(self) -> _core.Policy:
         return _core.Policy.softmax(
-            native_rate(self.temperature), self.greedy_side, self.random_start
+            native_rate(self.temperature), self.epsilon, self.greedy_side, self.random_start
         )
 
 

@@ -1,0 +1,150 @@
+// Plays by a value function: greedily, or by iterative deepening to a depth or for a time.
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include "play/alpha_beta.hpp"
+
+namespace tdplay {
+
+struct SearchLimits {
+  int depth = 1;
+  double seconds = HUGE_VAL;
+};
+
+template <Game G>
+class AgentPlayer final : public Player<G> {
+ public:
+  using State = StateOf<G>;
+
+  struct Candidate {
+    size_t index;  // among the successors
+    float rank;
+    Estimate estimate;
+    std::vector<State> continuation;
+  };
+
+  AgentPlayer(const G& game, std::shared_ptr<const ValueFunction> function,
+              const SearchLimits& limits)
+      : limits(limits),
+        function_(std::move(function)),
+        evaluator_(*function_),
+        scorer_(game, evaluator_, &deadline_),
+        alpha_beta_(game, evaluator_, deadline_) {}
+
+  State choose(Line<G>& line, Rng& rng) override {
+    if (limits.depth > 1) return successors()[think(line, rng, false).front().index];
+    deadline_ = Deadline();
+    scorer_.score(line);
+    return successors()[fair_best(scorer_.ranks(), first_best(scorer_.ranks()), rng)];
+  }
+
+  // The moves, best first. Without `value_all`, only the first one's value is exact.
+  const std::vector<Candidate>& think(Line<G>& line, Rng& rng, bool value_all) {
+    const Deadline deadline(limits.seconds);
+    deadline_ = Deadline();
+    scorer_.score(line);
+    candidates_.clear();
+    for (size_t index = 0; index < successors().size(); ++index) {
+      candidates_.push_back({index, scorer_.ranks()[index], scorer_.estimate(index), {}});
+    }
+    rng.shuffle(std::span(candidates_));
+    sort();
+    depth_ = 1;
+    if (limits.depth == 1 || (candidates_.size() == 1 && !value_all)) return candidates_;
+
+    deadline_ = deadline;
+    if constexpr (!HasChance<G>) alpha_beta_.begin(table_size(), limits.seconds != HUGE_VAL);
+    while (depth_ < limits.depth && !is_decided(line, value_all)) {
+      if (!(HasChance<G> ? average_deeper(line, value_all) : search_deeper(line, value_all))) break;
+      sort();
+      ++depth_;
+    }
+    return candidates_;
+  }
+
+  const States<G>& successors() const { return scorer_.successors(); }
+  const Head& head() const { return scorer_.head(); }
+  int depth_reached() const { return depth_; }
+
+  SearchLimits limits;
+
+ private:
+  void sort() { std::ranges::stable_sort(candidates_, std::greater(), &Candidate::rank); }
+
+  // Clearing a table takes time, so a short search gets a small one.
+  size_t table_size() const {
+    constexpr double kNodesPerSecond = 1e6;
+    const double nodes = std::min(kNodesPerSecond * limits.seconds, std::ldexp(64.0, limits.depth));
+    return std::bit_ceil(static_cast<size_t>(std::clamp(nodes, 256.0, 0x1p22)));
+  }
+
+  // A certain result is final once no quicker one can lie beyond the depth searched.
+  bool is_decided(const Line<G>& line, bool value_all) const {
+    const auto is_final = [&](const Candidate& candidate) {
+      return scorer_.is_settled(candidate.index)
+                 ? value_all || candidate.rank > kCertain / 2
+                 : is_certain(candidate.rank) &&
+                       moves_to_end(line, candidate.rank) <= static_cast<float>(depth_);
+    };
+    return value_all ? std::ranges::all_of(candidates_, is_final) : is_final(candidates_.front());
+  }
+  static float moves_to_end(const Line<G>& line, float rank) {
+    return kCertain - std::abs(rank) - static_cast<float>(line.moves());
+  }
+
+  bool search_deeper(Line<G>& line, bool value_all) {
+    if constexpr (HasChance<G>) {
+      return false;
+    } else {
+      const int depth = AlphaBeta<G>::depth_after(line, scorer_.ranks(), depth_ + 1);
+      std::vector<Candidate> deeper = candidates_;
+      float floor = -HUGE_VALF;
+      for (Candidate& candidate : deeper) {
+        if (!scorer_.is_settled(candidate.index)) {
+          candidate.rank = alpha_beta_.rank_move(line, successors()[candidate.index], depth, floor,
+                                                 candidate.continuation);
+          if (deadline_.had_passed()) return false;
+          candidate.estimate = head().exactly(value_of(line, candidate.rank));
+        }
+        if (value_all || candidate.rank <= floor) continue;
+        floor = candidate.rank;
+        // It has beaten the last best move at this depth, so it stands even if time runs out.
+        const auto place = std::ranges::find(candidates_, candidate.index, &Candidate::index);
+        std::rotate(candidates_.begin(), place, place + 1);
+      }
+      candidates_ = std::move(deeper);
+      return true;
+    }
+  }
+
+  float value_of(const Line<G>& line, float rank) const {
+    if (!is_certain(rank)) return head().value_of_rank(rank);
+    return std::copysign(head().max_score(), rank) *
+           std::pow(function_->discount, moves_to_end(line, rank) - 1);
+  }
+
+  // Each further ply looks into fewer moves: those that the last one liked best.
+  bool average_deeper(Line<G>& line, bool value_all) {
+    const size_t width = value_all ? 0 : (depth_ == 1 ? 8 : 4);
+    scorer_.deepen(line, {.depth = depth_ + 1, .width = width});
+    if (deadline_.had_passed()) return false;
+    for (Candidate& candidate : candidates_) {
+      candidate.rank = scorer_.ranks()[candidate.index];
+      candidate.estimate = scorer_.estimate(candidate.index);
+    }
+    return true;
+  }
+
+  std::shared_ptr<const ValueFunction> function_;
+  Evaluator evaluator_;
+  Deadline deadline_;
+  Scorer<G> scorer_;
+  AlphaBeta<G> alpha_beta_;
+  std::vector<Candidate> candidates_;
+  int depth_ = 0;
+};
+
+}  // namespace tdplay

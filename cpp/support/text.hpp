@@ -1,0 +1,49 @@
+// Small pieces for reading notations.
+#pragma once
+
+#include <algorithm>
+#include <charconv>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tdplay {
+
+// The pieces between any of the separators, without empty ones.
+inline std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> pieces;
+  while (!text.empty()) {
+    const size_t length = std::min(text.find_first_of(separators), text.size());
+    if (length > 0) pieces.push_back(text.substr(0, length));
+    text.remove_prefix(std::min(length + 1, text.size()));
+  }
+  return pieces;
+}
+
+inline std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
+  std::string text;
+  for (const std::string& piece : pieces)
+    text.append(&piece == pieces.data() ? "" : separator).append(piece);
+  return text;
+}
+
+inline std::optional<int> whole_number(std::string_view text) {
+  int number = 0;
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, number);
+  return error == std::errc() && stop == end ? std::optional(number) : std::nullopt;
+}
+
+inline std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower)
+    letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + 'a' - 'A') : letter;
+  return lower;
+}
+
+inline std::string in_quotes(std::string_view text) {
+  return std::string("'").append(text).append("'");
+}
+
+}  // namespace tdplay

@@ -1,0 +1,59 @@
+"""The limits of a search, and what it finds."""
+
+import math
+from dataclasses import dataclass
+from typing import Annotated
+
+from msgspec import Meta
+
+from tdplay._settings import Positive, checked
+
+DEEPEST = 100
+
+
+def limits(depth: int | None, seconds: float | None) -> tuple[int, float]:
+    """As the core takes them. With neither, play is greedy, which is a depth of 1."""
+    if depth is not None:
+        depth = checked("depth", depth, Annotated[int, Meta(ge=1, le=DEEPEST)])
+    if seconds is None:
+        return depth or 1, math.inf
+    # The last few hundredths are for getting in and out of the search.
+    return depth or DEEPEST, 0.97 * checked("seconds", seconds, Positive)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One legal move. Values and outcomes are for the side making it."""
+
+    move: str
+    value: float
+    line: tuple[str, ...]  # the expected play, from this move to the horizon or the next dice
+    outcomes: dict[str, float] | None  # from a model with the "outcomes" output
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """Every legal move, best first, and the depth to which all were searched."""
+
+    candidates: tuple[Candidate, ...]
+    depth: int
+
+    @property
+    def best(self) -> Candidate:
+        return self.candidates[0]
+
+
+def named_outcomes(chances: list[float]) -> dict[str, float] | None:
+    """From the chance of each whole score, lowest first. A win includes the gammons, and so on."""
+    middle = len(chances) // 2
+    if middle == 0:
+        return None
+    if middle == 1:
+        return {"win": chances[2], "draw": chances[1], "loss": chances[0]}
+    return {
+        "win": sum(chances[middle + 1 :]),
+        "win_gammon": sum(chances[middle + 2 :]),
+        "win_backgammon": sum(chances[middle + 3 :]),
+        "lose_gammon": sum(chances[: middle - 1]),
+        "lose_backgammon": sum(chances[: middle - 2]),
+    }
