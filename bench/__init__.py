@@ -1,1 +1,1 @@
-"""Benchmarks of tdplay's speed against its peers and of its strength against exact play."""
+"""Benchmarks of tdplay's speed against its peers and of its strength against other programs."""

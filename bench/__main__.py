@@ -7,7 +7,7 @@ from typing import Annotated, TypeVar
 import typer
 
 from bench import report, speed, strength
-from bench.judges.connect4 import CRITICAL_FILE
+from bench.judges.connect4 import CRITICAL_FILE, PONS_FILES
 from bench.results import Result
 
 Settings = TypeVar("Settings", speed.Settings, strength.Settings)
@@ -37,22 +37,39 @@ def run_strength(
     rows: Annotated[
         list[str] | None, typer.Argument(help=f"Default: all of {', '.join(strength.ROWS)}.")
     ] = None,
-    seconds: Annotated[float, typer.Option(min=0.01, help="Connect-4 training time.")] = 60,
+    seconds: Annotated[
+        float | None,
+        typer.Option(
+            min=0.01,
+            help="Training time. Default: connect4 60, backgammon 30, checkers 120. "
+            "Further targets apply at 240 (connect4), and at 600 and 2700 (backgammon).",
+        ),
+    ] = None,
     seeds: Annotated[int, typer.Option(min=1, help="Agents to train for each row.")] = 3,
     first_seed: Annotated[int, typer.Option(min=0, help="Seed of the first agent.")] = 0,
     full: Annotated[
-        bool, typer.Option("--full", help="Also play second and, given --data, judge positions.")
+        bool, typer.Option("--full", help="Run every condition, against the harder targets.")
     ] = False,
     data: Annotated[
-        Path | None, typer.Option(envvar="TDPLAY_DATA", help=f"Folder holding {CRITICAL_FILE}.")
+        Path | None,
+        typer.Option(
+            envvar="TDPLAY_DATA",
+            help=f"For --full: the folder holding {CRITICAL_FILE} and Pons' sets.",
+        ),
+    ] = None,
+    games: Annotated[
+        int | None,
+        typer.Option(min=1, help="Cut each condition to this many games or positions, untargeted."),
     ] = None,
     json_file: JsonFile = None,
 ) -> None:
-    """Train the default agents on two cores and judge them against exact play."""
-    if full and data is not None and not (data / CRITICAL_FILE).is_file():
-        raise typer.BadParameter(f"there is no {data / CRITICAL_FILE}", param_hint="--data")
+    """Train the default agents on two cores and judge them against other programs."""
+    if full and data is not None:
+        for file in (CRITICAL_FILE, *PONS_FILES.values()):
+            if not (data / file).is_file():
+                raise typer.BadParameter(f"there is no {data / file}", param_hint="--data")
     all_seeds = tuple(range(first_seed, first_seed + seeds))
-    _run(strength.ROWS, rows, strength.Settings(seconds, all_seeds, full, data), json_file)
+    _run(strength.ROWS, rows, strength.Settings(seconds, all_seeds, full, data, games), json_file)
 
 
 def _run(

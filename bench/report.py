@@ -63,12 +63,14 @@ def _comparison_cells(result: Comparison) -> list[str]:
 
 
 def _score_cells(result: Score) -> list[str]:
-    spread = f" ± {statistics.stdev(result.samples):.1f}" if len(result.samples) > 1 else ""
+    places = result.decimals
+    spread = f" ± {statistics.stdev(result.samples):.{places}f}" if len(result.samples) > 1 else ""
+    error = "" if result.error is None else f" (SE {result.error:.{places}f})"
     scope = " each" if result.every_seed else ""
     return [
         f"{result.label} ({result.unit})",
-        f"{result.value:.1f}{spread}",
-        ", ".join(f"{round(sample, 1):g}" for sample in result.samples),
+        f"{result.value:.{places}f}{spread}{error}",
+        ", ".join(f"{round(sample, places):g}" for sample in result.samples),
         f"{_bound(result.target)}{scope}" if result.target else "",
     ]
 

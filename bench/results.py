@@ -45,6 +45,9 @@ class Score:
     target: Target | None = None
     every_seed: bool = False
     """Whether each seed must meet the target, and not just the mean."""
+    error: float | None = None
+    """The standard error of the mean that comes from the luck of the games."""
+    decimals: int = 1
 
     @property
     def value(self) -> float:

@@ -9,7 +9,7 @@ from bench.isolation import isolated
 from bench.results import Comparison, Result, Score, Target
 from bench.timing import Unit, Workload, rates
 from bench.training import train_default
-from bench.workloads import open_spiel, ours, pgx
+from bench.workloads import bgsage, open_spiel, ours, pgx
 
 
 @dataclass(frozen=True)
@@ -78,6 +78,22 @@ ROWS: dict[str, Callable[[Settings], Iterator[Result]]] = {
         partial(open_spiel.random_play, "connect_four"),
         target=80,
     ),
+    "checkers-random": Race(
+        "Random checkers",
+        "moves",
+        partial(ours.random_play, "checkers", games=20_000),
+        "OpenSpiel",
+        partial(open_spiel.random_play_from_python, "checkers"),
+        target=50,
+    ),
+    "backgammon-random": Race(
+        "Random backgammon",
+        "games",
+        partial(ours.random_play, "backgammon", games=2000),
+        "OpenSpiel",
+        partial(open_spiel.random_play, "backgammon", games=50),
+        target=30,
+    ),
     "tictactoe-table": Race(
         "Tic-tac-toe table, self-play",
         "games",
@@ -101,6 +117,22 @@ ROWS: dict[str, Callable[[Settings], Iterator[Result]]] = {
         "OpenSpiel random play",
         partial(open_spiel.random_play, "connect_four"),
         target=0.5,
+    ),
+    "backgammon-td0": Race(
+        "Backgammon 198-80, TD(0) as the peer",
+        "games",
+        partial(ours.self_play, "backgammon", preset="td-gammon", lam=0),
+        "bgsage TD(0)",
+        partial(bgsage.td_zero, hidden=80),
+        target=10,
+    ),
+    "backgammon-td-gammon": Race(
+        "Backgammon 198-80, TD(λ) with online traces",
+        "games",
+        partial(ours.self_play, "backgammon", preset="td-gammon"),
+        "bgsage TD(0)",
+        partial(bgsage.td_zero, hidden=80),
+        target=10,
     ),
     "threads": two_threads,
 }

@@ -1,1 +1,1 @@
-"""Measures of an agent's strength against exact play, one module for each game."""
+"""Judges of strength, by exact play or by other programs, and of time keeping."""

@@ -9,10 +9,13 @@ from pathlib import Path
 from bitbully import Board
 
 import tdplay
+from bench.judges import workers
 from bench.judges.connect4_solver import Solver
+from tdplay.players import Player
 
 NOISE_LEVELS = (0.1, 0.2, 0.3)
 CRITICAL_FILE = Path("connect4", "critical.txt")
+PONS_FILES = {name: Path("connect4", f"pons_{name}.txt") for name in ("L1_R2", "L2_R2", "L1_R3")}
 
 _shared_solver = cache(Solver)  # Loads the opening book once, and only when needed.
 
@@ -27,19 +30,24 @@ def win_rate(
     return sum(_wins(agent, first, noise, rng) for rng in rngs) / games
 
 
-def accuracy(agent: tdplay.Agent, file: Path | str) -> float:
-    """Return the share of a file's positions in which the greedy move keeps the best result.
+def accuracy(
+    player: Player, file: Path | str, positions: int | None = None, *, processes: int | None = None
+) -> float:
+    """Return the share of a file's first `positions` in which the move keeps the best result.
 
     A line holds the columns played ("-" for none), then a letter for each column: W, D or L for
     the result of playing there, or "." if it is full.
     """
     game = tdplay.game("connect4")
     cases = [line.split() for line in Path(file).read_text().splitlines() if line.strip()]
-    right = 0
-    for moves, labels in cases:
-        column = int(agent.move(game.position(moves.strip("-")))) - 1
-        right += labels[column] == max(labels, key=".LDW".index)
-    return right / len(cases)
+    cases = cases[:positions]
+
+    def is_right(number: int) -> bool:
+        moves, labels = cases[number]
+        column = int(player.move(game.position(moves.strip("-")))) - 1
+        return labels[column] == max(labels, key=".LDW".index)
+
+    return sum(workers.outcomes(is_right, len(cases), processes)) / len(cases)
 
 
 def _wins(agent: tdplay.Agent, first: bool, noise: float, rng: random.Random) -> bool:

@@ -1,5 +1,6 @@
 """OpenSpiel's random play and its learners."""
 
+import random
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,6 +19,25 @@ def random_play(name: str, games: int = 2000) -> Batch:
         for seed in range(games):
             state = game.new_initial_state()
             pyspiel.evaluate_bots(state, bots, seed)
+            moves += state.move_number()
+        return Work(games, moves)
+
+    return batch
+
+
+def random_play_from_python(name: str, games: int = 200) -> Batch:
+    """The same from a Python loop, which is the faster way in checkers. Each jump is a move."""
+    import pyspiel
+
+    game = pyspiel.load_game(name)
+    draw = random.Random(0).random
+
+    def batch() -> Work:
+        moves = 0
+        for _ in range(games):
+            state = game.new_initial_state()
+            while actions := state.legal_actions():
+                state.apply_action(actions[int(draw() * len(actions))])
             moves += state.move_number()
         return Work(games, moves)
 

@@ -18,9 +18,13 @@ def random_play(name: str, games: int = 200_000) -> Batch:
     return batch
 
 
-def self_play(name: str, preset: str) -> Batch:
-    """One agent that goes on learning from batch to batch, as the peers' agents do."""
-    agent = tdplay.Agent(tdplay.game(name), preset=preset, seed=0)
+def self_play(name: str, preset: str, **learner: float) -> Batch:
+    """One agent that goes on learning from batch to batch, as the peers' agents do.
+
+    The keywords replace settings of the preset's learner.
+    """
+    config = tdplay.config.preset(name, preset).updated({"learner": learner})
+    agent = tdplay.Agent(tdplay.game(name), preset=config, seed=0)
 
     def batch() -> Work:
         report = agent.train(seconds=0.5, threads=1, progress=False)

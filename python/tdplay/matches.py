@@ -6,6 +6,7 @@ from typing import Annotated
 
 import numpy as np
 from msgspec import Meta
+from numpy.typing import NDArray
 
 from tdplay import games as games_module
 from tdplay._settings import Tally, Threads, checked
@@ -25,6 +26,8 @@ class MatchResult:
     losses: int
     distinct_games: int
     points: float  # the mean outcome of a game
+    points_error: float = math.inf  # its standard error
+    most_points: float = 1  # that one game can win
 
     @property
     def games(self) -> int:
@@ -45,6 +48,12 @@ class MatchResult:
         return max(0.0, min(low, self.score)), min(1.0, max(high, self.score))
 
     @property
+    def points_interval(self) -> tuple[float, float]:
+        """A 95% interval for the points, by the normal approximation."""
+        margin, most = _Z_95 * self.points_error, self.most_points
+        return max(-most, self.points - margin), min(most, self.points + margin)
+
+    @property
     def elo(self) -> float:
         """The Elo difference. A clean sweep counts as if one game had been drawn."""
         half_game = 0.5 / self.games
@@ -52,9 +61,15 @@ class MatchResult:
         return 400 * math.log10(score / (1 - score))
 
     def __str__(self) -> str:
+        points = ""
+        if self.most_points > 1:
+            low, high = self.points_interval
+            points = (
+                f"{self.points:+z.3f} points a game (95% interval {low:+z.3f} to {high:+z.3f}), "
+            )
         low, high = self.interval
         return (
-            f"{self.wins} wins, {self.draws} draws, {self.losses} losses: "
+            f"{self.wins} wins, {self.draws} draws, {self.losses} losses: {points}"
             f"score {self.score:.1%} (95% interval {low:.1%} to {high:.1%}), "
             f"Elo {self.elo:+.0f}, {self.distinct_games} distinct games"
         )
@@ -93,4 +108,13 @@ def match(
     wins, losses = int((scores > 0).sum()), int((scores < 0).sum())
     distinct = 1 + int(np.count_nonzero(np.diff(np.sort(signatures))))
     points = float(scores.mean(dtype=np.float64))
-    return MatchResult(wins, games - wins - losses, losses, distinct, points)
+    error, most = _standard_error(scores), game._native.max_score()
+    return MatchResult(wins, games - wins - losses, losses, distinct, points, error, most)
+
+
+def _standard_error(scores: NDArray[np.float32]) -> float:
+    """Of the mean. The two games of a pair share an opening and dice, so they are one sample."""
+    pairs = scores[: len(scores) // 2 * 2].reshape(-1, 2).mean(axis=1)
+    if len(pairs) < 2:
+        return math.inf
+    return float(pairs.std(ddof=1, dtype=np.float64)) / math.sqrt(len(pairs))
