@@ -1,6 +1,7 @@
 """The commands, run in this process."""
 
 import io
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -32,6 +33,17 @@ def agent_file(cli):
     agent = tdplay.Agent("tictactoe")
     agent.train(games=20_000, progress=False)
     agent.save("a.safetensors")
+
+
+@pytest.fixture
+def backgammon_file(cli):
+    tdplay.Agent(
+        "backgammon",
+        features=tdplay.features.Unary(),
+        model=tdplay.models.MLP(hidden=(16,), output="outcomes"),
+        learner=tdplay.learners.LambdaReturn(),
+        policy=tdplay.policies.Greedy(),
+    ).save("b.safetensors")
 
 
 def test_train_leaves_a_run_and_says_how_strong_it_is(cli):
@@ -102,6 +114,13 @@ def test_flags_beat_the_file_and_are_accepted_again(cli, agent_file):
         ("match random mcts:x --game tictactoe", "mcts:x"),
         ("match . random", "agent.safetensors"),
         ("play perfect --game connect4", "tic-tac-toe only"),
+        ("match material:2 random --game connect4", "cannot play connect4"),
+        ("match material:2 random --opponent-depth 2", "only an agent"),
+        ("match material:0 random", "depth"),
+        ("analyze random", "does not value moves"),
+        ("analyze material:2 B:W1:B2", "crowned"),
+        ("analyze material:2 W:W:B2", "game is over"),
+        ("analyze material:2 --dice 31", "dice"),
         ("presets chess", "no game"),
         ("fly", "fly"),
     ],
@@ -140,6 +159,65 @@ def test_play_hints_undoes_and_asks_again(cli, agent_file):
 )
 def test_play_ends(cli, options, typed, ending):
     assert cli(f"play perfect --game tictactoe {options}", typed).strip().endswith(ending)
+
+
+def test_analyze_shows_every_move_and_the_main_line(cli, agent_file):
+    output = cli("analyze a.safetensors 152 --depth 9")
+    rows = output.split("VALUE\n")[1].splitlines()
+    assert sorted(row.split()[0] for row in rows[:-1]) == list("346789")
+    assert rows[0].split() == ["3", "+0.000"]
+    assert rows[-1].startswith("Main line: 3, 7, 4, 6")
+    assert "at depth 3" in cli("analyze material:3")
+    assert "Main line: " in cli("analyze a.safetensors --seconds 0.01")
+
+
+def test_analyze_rolls_dice_and_shows_outcomes(cli, backgammon_file):
+    output = cli("analyze b.safetensors --dice 31")
+    for text in ("X to play 3-1", "8/5 6/5", "WIN-GAMMON", "%"):
+        assert text in output
+    assert cli("analyze b.safetensors 4HPwATDgc/ABMA:31") == output
+    for options, message in [("", "--dice 31"), ("--dice 71", "not 7"), ("--dice x", "a digit")]:
+        assert message in cli(f"analyze b.safetensors {options}", status=1)
+
+
+def test_match_gives_each_side_its_own_search(cli):
+    tdplay.Agent("tictactoe").save("untrained")
+    assert " 0 losses" in cli("match untrained untrained --games 20 --depth 9")
+    assert "\n0 wins" in cli("match untrained untrained --games 20 --opponent-depth 9")
+
+
+def test_only_backgammon_matches_report_points(cli):
+    assert "points a game (95%" in cli("match random random --game backgammon --games 20")
+    assert "points" not in cli("match material:1 random --games 2")
+
+
+def test_the_seed_fixes_the_dice_and_undo_keeps_them(cli):
+    command = "play random --game backgammon --seed 1"
+    opening = cli(command)
+    assert cli(command) == opening != cli("play random --game backgammon --seed 2")
+    move = cli(command, typed="help\n").split("The moves are ")[1].split(",")[0]
+    output = cli(command, typed=f"{move}\nundo\n{move}\n")
+    rolls = re.findall(r"(?:X to play|opponent rolls) (\d-\d)", output)
+    assert len(rolls) == 6
+    assert rolls[:3] == rolls[3:]
+
+
+def test_a_blocked_turn_passes_by_itself(cli):
+    closed_out = "XGID=-N-----------------bbbbbbA:0:0:1:00"
+    output = cli(f"play random --game backgammon --seat 0 --seed 0 --start {closed_out}")
+    assert output.index("cannot move") < output.index("Your opponent rolls")
+
+
+def test_play_counts_a_gammon(cli):
+    last_checker = "XGID=-A----------o-------------:0:0:1:21"
+    output = cli(f"play random --game backgammon --start {last_checker}", typed="1/off\n")
+    assert output.strip().endswith("You win a gammon (2 points)!")
+
+
+def test_play_checkers(cli):
+    output = cli("play material:2 --start B:W14,23:B9", typed="9-13\nhint\n9x27\n")
+    for text in ("You are Black", "capture must be made", "Try 9x18x27", "You win!"):
+        assert text in output
 
 
 def test_a_printed_preset_is_a_config_file(cli):

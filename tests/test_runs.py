@@ -52,6 +52,16 @@ def test_metrics_are_evenly_spaced(whole):
     assert [row["games"] for row in runs.read_metrics(whole)] == list(range(0, 2001, 200))
 
 
+@pytest.mark.parametrize(
+    ("game", "column"), [("checkers", "score_vs_material:2"), ("backgammon", "points_vs_novice")]
+)
+def test_a_game_is_measured_against_opponents_that_suit_it(game, column, tmp_path):
+    train(runs.create(tmp_path, STATEFUL | {"game": game, "games": 2}))
+    for row in runs.read_metrics(tmp_path):
+        assert column in row
+        assert not any("mcts" in name for name in row)
+
+
 def test_the_saved_settings_repeat_the_run(whole, tmp_path):
     again = train(runs.create(tmp_path / "again", runs.read_layer(whole / "config.toml")))
     assert_same_run(whole, again.path)

@@ -5,15 +5,15 @@ import io
 import math
 from pathlib import Path
 
-from tdplay import players
+from tdplay._run_opponents import opponents
 from tdplay._run_settings import RunSettings
 from tdplay._system import write_atomically
 from tdplay.agent import Agent
-from tdplay.games import Game
 from tdplay.matches import MatchResult, match
 from tdplay.training import Callback, Report
 
 SCORE_PREFIX = "score_vs_"
+POINTS_PREFIX = "points_vs_"
 
 Row = dict[str, float]
 
@@ -21,22 +21,10 @@ Row = dict[str, float]
 _ROUGHLY_PER_SECOND = {"seconds": 1, "games": 20_000, "steps": 500_000}
 
 
-def _opponents(game: Game, simulations: int) -> list[str]:
-    names = ["random", f"mcts:{simulations}"]
-    try:
-        players.Perfect().move(game.start())
-    except ValueError:
-        return names
-    return [*names, "perfect"]
-
-
-def _play(agent: Agent, opponent: str, games: int, threads: int | None) -> MatchResult:
-    return match(agent, players.by_name(opponent), games, threads=threads)
-
-
 def strength(agent: Agent, threads: int | None = None) -> dict[str, MatchResult]:
-    """Short matches against each reference player that can play the agent's game."""
-    return {name: _play(agent, name, 200, threads) for name in _opponents(agent.game, 1000)}
+    """Short matches against the opponents that suit the agent's game."""
+    rivals = opponents(agent.game, final=True)
+    return {name: match(agent, rival, 200, threads=threads) for name, rival in rivals.items()}
 
 
 def read_rows(path: Path) -> list[Row]:
@@ -65,7 +53,7 @@ class Metrics(Callback):
         super().__init__(**{settings.unit: interval})  # type: ignore[arg-type]
         self._path = path
         self._settings = settings
-        self._opponents = _opponents(agent.game, 200)
+        self._opponents = opponents(agent.game, final=False)
         self._match_games = 2 * round(min(max(2 * rough_seconds, 10), 500))
         # Rows from after the last checkpoint are of training that was lost, and is done again.
         rows = read_rows(path) if path.exists() and agent.games else []
@@ -89,9 +77,11 @@ class Metrics(Callback):
     def _measure(self, agent: Agent) -> Row:
         row: Row = {"games": agent.games, "steps": agent.steps, "seconds": agent.seconds}
         row["match_games"] = self._match_games
-        for name in self._opponents:
-            result = _play(agent, name, self._match_games, self._settings.threads)
+        for name, rival in self._opponents.items():
+            result = match(agent, rival, self._match_games, threads=self._settings.threads)
             row[SCORE_PREFIX + name] = round(result.score, 4)
+            if result.most_points > 1:
+                row[POINTS_PREFIX + name] = round(result.points, 4)
         return row
 
     def _write(self) -> None:

@@ -181,8 +181,8 @@ def load_player(source: PathLike) -> Player:
     path = Path(source)
     if not path.exists():
         raise ValueError(
-            f"{str(source)!r} is not an agent file, a run folder, or one of random, perfect and "
-            f"mcts:N{suggestion(str(source), players.NAMES)}"
+            f"{str(source)!r} is not an agent file, a run folder, or one of random, perfect, "
+            f"mcts:N and material:N{suggestion(str(source), players.NAMES)}"
         )
     return load(path / AGENT if path.is_dir() else path)
 

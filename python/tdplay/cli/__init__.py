@@ -7,9 +7,9 @@ from typing import Annotated, NoReturn
 import typer
 
 import tdplay
-from tdplay.cli import match, play, presets, train
+from tdplay.cli import analyze, match, play, presets, train
 
-_COMMANDS = (train.train, match.match, play.play, presets.presets)
+_COMMANDS = (train.train, match.match, play.play, analyze.analyze, presets.presets)
 _USER_ERRORS = (ValueError, OSError, MemoryError, tdplay.DivergenceError)
 
 app = typer.Typer(
@@ -27,7 +27,7 @@ def _root(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
 ) -> None:
-    """Train game players by self-play, match them, and play against them."""
+    """Train game players by self-play, match them, play against them and analyze with them."""
     if version:
         print(f"tdplay {tdplay.__version__} ({tdplay.build} build)")
         raise typer.Exit

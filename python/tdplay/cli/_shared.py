@@ -4,32 +4,41 @@ import os
 import shlex
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from shutil import which
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from tdplay import games
+from tdplay.agent import Agent
 from tdplay.games import Game
-from tdplay.players import Player
+from tdplay.players import Player, Searching
+from tdplay.runs import load_player
 
-if TYPE_CHECKING:
-    from rich.console import Console
-
-PLAYER_HELP = "An agent file, a run folder, random, perfect or mcts:N."
+PLAYER_HELP = "An agent file, a run folder, random, perfect, mcts:N or material:N."
 
 GameOption = Annotated[
     str | None, typer.Option("--game", metavar="GAME", help="Needed when no player is an agent.")
 ]
 ThreadsOption = Annotated[int | None, typer.Option(metavar="N", help="How many threads to use.")]
+DepthOption = Annotated[
+    int | None, typer.Option(metavar="N", help="The agent searches N moves ahead.")
+]
+SecondsOption = Annotated[
+    float | None, typer.Option(metavar="S", help="The agent searches for S seconds a move.")
+]
 
 
-def console() -> "Console":
-    """Prints text as it is: paths and moves are never read as markup."""
-    from rich.console import Console  # slow to import, and not every command needs it
-
-    return Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+def searching_player(source: str, depth: int | None, seconds: float | None) -> Player:
+    """The player that `source` names. An agent comes as `Searching`, greedy without limits."""
+    player = load_player(source)
+    if isinstance(player, Agent):
+        return Searching(player, depth, seconds)
+    if depth is not None or seconds is not None:
+        raise ValueError(f"only an agent takes a depth or seconds, and {source} is not one")
+    return player
 
 
 def game_for(name: str | None, *players: Player) -> Game:
@@ -42,6 +51,12 @@ def game_for(name: str | None, *players: Player) -> Game:
         if other is not game:
             raise ValueError(f"an agent that plays {other.name} cannot play {game.name}")
     return game
+
+
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
 def command_line(*arguments: str | Path) -> str:

@@ -1,17 +1,41 @@
 """tdplay play"""
 
-from typing import Annotated
+import random
+from typing import Annotated, NamedTuple
 
 from typer import Argument, Option
 
-from tdplay.agent import Agent
-from tdplay.cli._shared import PLAYER_HELP, GameOption, console, game_for
+from tdplay.cli._board import show, side_name
+from tdplay.cli._shared import (
+    PLAYER_HELP,
+    DepthOption,
+    GameOption,
+    SecondsOption,
+    game_for,
+    searching_player,
+)
 from tdplay.games import Position
-from tdplay.players import Player, native_player
-from tdplay.runs import load_player
+from tdplay.players import Player, Searching, native_player
 
 _HELP = "Type a move, or hint, undo or quit."
-_MARKS = {"X": "bold red", "O": "bold yellow"}  # by seat
+_HINTED_MOVES = 9
+_MARGINS = {2: " a gammon (2 points)", 3: " a backgammon (3 points)"}
+
+
+class _Turn(NamedTuple):
+    position: Position
+    number: int = 0
+
+    def play(self, move: str) -> "_Turn":
+        return _Turn(self.position.play(move), self.number + 1)
+
+    def rolled(self, seed: int) -> "_Turn":
+        """The dice depend on the turn's number alone, so an undo does not change them."""
+        if not (chances := self.position.chances()):
+            return self
+        positions, weights = zip(*chances, strict=True)
+        [position] = random.Random(f"{seed}/{self.number}").choices(positions, weights)
+        return _Turn(position, self.number)
 
 
 def play(
@@ -21,37 +45,52 @@ def play(
     ] = 0,
     start: Annotated[str | None, Option(metavar="POSITION", help="Start here.")] = None,
     game: GameOption = None,
+    depth: DepthOption = None,
+    seconds: SecondsOption = None,
+    seed: Annotated[
+        int | None, Option(metavar="N", help="Fixes the dice (default: new ones).")
+    ] = None,
 ) -> None:
     """Play against an agent in the terminal."""
-    opponent = load_player(agent)
+    opponent = searching_player(agent, depth, seconds)
     rules = game_for(game, opponent)
     # Refuses now a player that cannot play this game, and not after the person's first move.
     rules._native.player(native_player(opponent, rules))
     position = rules.start() if start is None else rules.position(start)
-    print(f"You are {list(_MARKS)[seat]}. {_HELP}")
-    _play_game(position, opponent, seat)
+    seed = random.randrange(10**6) if seed is None else seed
+    print(f"You are {side_name(rules, seat)}. {_HELP}")
+    if rules.start().chances():
+        print(f"Each side counts points from its own home. For these dice again: --seed {seed}")
+    _play_game(_Turn(position), opponent, seat, seed)
 
 
-def _play_game(position: Position, opponent: Player, seat: int) -> None:
-    earlier_turns: list[Position] = []
-    while position.outcome is None:
+def _play_game(turn: _Turn, opponent: Player, seat: int, seed: int) -> None:
+    earlier: list[_Turn] = []
+    while (outcome := turn.position.outcome) is None:
+        turn = turn.rolled(seed)
+        position = turn.position
+        dice = "-".join(map(str, position.dice))
         if position.mover != seat:
             move = opponent.move(position)
-            print(f"\nYour opponent plays {move}.")
-            position = position.play(move)
-            continue
-        _show(position)
-        chosen = _take_turn(position, opponent, earlier_turns)
-        if chosen is None:
-            return
-        position = chosen
-    _show(position)
-    score = position.outcome if position.mover == seat else -position.outcome
-    print("You win!" if score > 0 else "You lose." if score < 0 else "A draw.")
+            action = "cannot move" if move == "pass" else f"plays {move}"
+            print(f"\nYour opponent {f'rolls {dice} and ' if dice else ''}{action}.")
+            turn = turn.play(move)
+        elif position.legal_moves() == ["pass"]:
+            print(f"\nYou {f'roll {dice} and ' if dice else ''}cannot move.")
+            turn = turn.play("pass")
+        else:
+            show(position)
+            if (chosen := _take_turn(turn, opponent, earlier)) is None:
+                return
+            turn = chosen
+    show(turn.position)
+    score = outcome if turn.position.mover == seat else -outcome
+    margin = _MARGINS.get(int(abs(score)), "")
+    print(f"You win{margin}!" if score > 0 else f"You lose{margin}." if score < 0 else "A draw.")
 
 
-def _take_turn(position: Position, adviser: Player, earlier: list[Position]) -> Position | None:
-    """The position after the person's move or undo, or None if they leave."""
+def _take_turn(turn: _Turn, adviser: Player, earlier: list[_Turn]) -> _Turn | None:
+    """The turn after the person's move or undo, or None if they leave."""
     while True:
         try:
             text = input("Your move: ").strip()
@@ -62,34 +101,27 @@ def _take_turn(position: Position, adviser: Player, earlier: list[Position]) -> 
             case "quit" | "q" | "exit":
                 return None
             case "hint" | "h":
-                print(_hint(position, adviser))
+                print(_hint(turn.position, adviser))
             case "undo" | "u":
                 if earlier:
                     return earlier.pop()
                 print("There is no move to undo.")
             case "" | "help" | "?":
-                print(f"{_HELP} The moves are {' '.join(position.legal_moves())}.")
+                print(f"{_HELP} The moves are {', '.join(turn.position.legal_moves())}.")
             case _:
                 try:
-                    after = position.play(text)
+                    after = turn.play(text)
                 except ValueError as error:
                     print(f"{error}. {_HELP}")
                 else:
-                    earlier.append(position)
+                    earlier.append(turn)
                     return after
 
 
 def _hint(position: Position, adviser: Player) -> str:
-    if not isinstance(adviser, Agent):
+    if not isinstance(adviser, Searching):
         return f"Try {adviser.move(position)}."
-    ranked = sorted(adviser.analyze(position).items(), key=lambda item: -item[1])
-    values = ", ".join(f"{move}: {value:+z.2f}" for move, value in ranked)
-    return f"Try {adviser.move(position)}. Values for you: {values}"
-
-
-def _show(position: Position) -> None:
-    screen = console()
-    board = screen.render_str(f"\n{position}\n")
-    for mark, style in _MARKS.items():
-        board.highlight_words([mark], style)
-    screen.print(board)
+    analysis = adviser.agent.search(position, depth=adviser.depth, seconds=adviser.seconds)
+    best = analysis.candidates[:_HINTED_MOVES]
+    values = ", ".join(f"{each.move}: {each.value:+z.2f}" for each in best)
+    return f"Try {analysis.best.move}. Values for you: {values}"

@@ -6,6 +6,7 @@ import msgspec
 from typer import Argument
 
 from tdplay import config, games
+from tdplay.cli._shared import print_table
 
 
 def presets(
@@ -23,6 +24,4 @@ def presets(
         for preset in config.presets(each):
             parts = config.preset(each, preset).to_dict().values()
             rows.append([each, preset, *(part["type"] for part in parts)])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
+    print_table(rows)

@@ -1,0 +1,52 @@
+"""tdplay analyze"""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from tdplay.cli._board import show
+from tdplay.cli._shared import DepthOption, SecondsOption, print_table, searching_player
+from tdplay.games import Position
+from tdplay.players import Searching
+from tdplay.search import Analysis
+
+
+def analyze(
+    agent: Annotated[str, Argument(help="An agent file, a run folder or material:N.")],
+    position: Annotated[str | None, Argument(help="By default, the opening position.")] = None,
+    depth: DepthOption = None,
+    seconds: SecondsOption = None,
+    dice: Annotated[str | None, Option(metavar="31", help="The roll, in backgammon.")] = None,
+) -> None:
+    """Show the value of every move in a position, and the main line."""
+    player = searching_player(agent, depth, seconds)
+    if not isinstance(player, Searching):
+        raise ValueError(f"{agent} does not value moves: give an agent or material:N")
+    root = player.game.start() if position is None else player.game.position(position)
+    if dice is not None:
+        root = _rolled(root, dice)
+    if root.outcome is not None:
+        raise ValueError("the game is over in this position, so there is no move to analyze")
+    if root.chances():
+        raise ValueError("the dice are still to be rolled: give them, as in --dice 31")
+    analysis = player.agent.search(root, depth=player.depth, seconds=player.seconds)
+    show(root)
+    print(f"Values for the side to move, at depth {analysis.depth}:")
+    print_table(_rows(analysis))
+    print("Main line:", ", ".join(analysis.best.line))
+
+
+def _rolled(position: Position, dice: str) -> Position:
+    faces = [face for face in dice if face not in "-, "]
+    if not all(map(str.isdecimal, faces)):
+        raise ValueError(f"--dice takes a digit for each die, as in 31, not {dice!r}")
+    return position.roll(*map(int, faces))
+
+
+def _rows(analysis: Analysis) -> list[list[str]]:
+    names = (name.replace("_", "-").upper() for name in analysis.best.outcomes or ())
+    rows = [["MOVE", "VALUE", *names]]
+    for candidate in analysis.candidates:
+        chances = (f"{chance:z6.1%}" for chance in (candidate.outcomes or {}).values())
+        rows.append([candidate.move, f"{candidate.value:+z.3f}", *chances])
+    return rows
