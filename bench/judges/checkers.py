@@ -5,7 +5,7 @@ The engine's replies are not cached: each depends on the tables that its earlier
 
 import random
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from draughts import Color, Move, SimpleEngine
 from draughts.boards._core import CORE_AMERICAN
@@ -81,7 +81,7 @@ def _play(player: Player, openings: list[list[str]], number: int) -> int:
         if move is None and board.turn == players_colour:
             move = player.move(position)
         elif move is None:
-            move = _name(engine.get_best_move(board))
+            move = _name(cast(Move, engine.get_best_move(board)))
         if move not in legal:
             raise ValueError(f"{move} is not legal in {position.notation}")
         board.push(legal[move])
