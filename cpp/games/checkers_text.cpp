@@ -19,6 +19,19 @@ int read_square(std::string_view text) {
   return *square;
 }
 
+// In lower case, without a tag's wrapping or a final dot. A gap after a square serves as a comma.
+std::string bare_fen(std::string_view text) {
+  const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
+  const std::string lower = lower_case(text);
+  std::string fen;
+  for (const std::string_view word : split(lower, " \t\r\n\"[]")) {
+    if (!fen.empty() && is_digit(fen.back()) && (is_digit(word[0]) || word[0] == 'k')) fen += ',';
+    fen += word;
+  }
+  if (fen.ends_with('.')) fen.pop_back();
+  return fen;
+}
+
 bool is_subsequence(std::span<const uint64_t> part, std::span<const uint64_t> whole) {
   for (const uint64_t square : whole) {
     if (!part.empty() && part.front() == square) part = part.subspan(1);
@@ -72,10 +85,7 @@ void Checkers::place(State& state, int side, std::string_view entry) {
 }
 
 Checkers::State Checkers::parse(std::string_view text) {
-  std::string fen = lower_case(text);
-  std::erase_if(fen, [](char letter) {
-    return std::string_view(" \t\r\n\"[].").find(letter) != std::string_view::npos;
-  });
+  std::string fen = bare_fen(text);
   if (fen.starts_with("fen")) fen.erase(0, 3);
   const std::vector<std::string_view> fields = split(fen, ":");
   constexpr const char* kForm =

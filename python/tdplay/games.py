@@ -57,7 +57,8 @@ class Game:
 def _typed(text: str, what: str) -> bytes:
     if not isinstance(text, str):
         raise TypeError(f"{what} is written as a string, not as {text!r}")
-    return text.strip().encode(errors="replace")
+    # A NUL would cut short the message that quotes it.
+    return text.strip().replace("\0", "?").encode(errors="replace")
 
 
 class Position:
@@ -154,7 +155,7 @@ def names() -> list[str]:
 def game(name: str | Game, *, gammons: bool = True) -> Game:
     """A built-in game, by name. Without `gammons`, backgammon is played for one point."""
     if not gammons:
-        if name != "backgammon":
+        if not game(name).name.startswith("backgammon"):
             raise ValueError("only backgammon has gammons")
         name = "backgammon-one-point"
     if isinstance(name, Game):

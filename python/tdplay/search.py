@@ -51,7 +51,8 @@ def named_outcomes(chances: list[float]) -> dict[str, float] | None:
     if middle == 1:
         return {"win": chances[2], "draw": chances[1], "loss": chances[0]}
     return {
-        "win": sum(chances[middle + 1 :]),
+        # Backgammon has no draws. Sharing out any chance given to one keeps the value the same.
+        "win": sum(chances[middle + 1 :]) + chances[middle] / 2,
         "win_gammon": sum(chances[middle + 2 :]),
         "win_backgammon": sum(chances[middle + 3 :]),
         "lose_gammon": sum(chances[: middle - 1]),
