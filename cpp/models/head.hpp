@@ -69,7 +69,6 @@ class Head {
 
   // What moves are compared by: the value, but before any squashing, which would blur the ends.
   float rank(const float* raw) const { return width_ == 1 ? *raw : value(estimate(raw)); }
-  float value_of_rank(float rank) const { return scalar(rank); }
   float rank_of_value(float value) const {
     if (!squashed() || value == 0) return value;
     constexpr float kAlmostOne = 1 - 1e-6F;

@@ -48,7 +48,13 @@ class AgentPlayer final : public Player<G> {
     scorer_.score(line);
     candidates_.clear();
     for (size_t index = 0; index < successors().size(); ++index) {
-      candidates_.push_back({index, scorer_.ranks()[index], scorer_.estimate(index), {}});
+      const float rank = scorer_.ranks()[index];
+      const Estimate estimate = scorer_.estimate(index);
+      candidates_.push_back(
+          {index,
+           rank,
+           scorer_.is_settled(index) ? estimate : discounted(line, rank, estimate),
+           {}});
     }
     rng.shuffle(std::span(candidates_));
     sort();
@@ -107,7 +113,10 @@ class AgentPlayer final : public Player<G> {
           candidate.rank = alpha_beta_.rank_move(line, successors()[candidate.index], depth, floor,
                                                  candidate.continuation);
           if (deadline_.had_passed()) return false;
-          candidate.estimate = head().exactly(value_of(line, candidate.rank));
+          const bool handed_over = line.game().mover(successors()[candidate.index]) != line.mover();
+          const Estimate& answer = alpha_beta_.main_estimate();
+          candidate.estimate =
+              discounted(line, candidate.rank, handed_over ? head().flip(answer) : answer);
         }
         if (value_all || candidate.rank <= floor) continue;
         floor = candidate.rank;
@@ -120,10 +129,11 @@ class AgentPlayer final : public Player<G> {
     }
   }
 
-  float value_of(const Line<G>& line, float rank) const {
-    if (!is_certain(rank)) return head().value_of_rank(rank);
-    return std::copysign(head().max_score(), rank) *
-           std::pow(function_->discount, moves_to_end(line, rank) - 1);
+  // A certain result is discounted by its distance, however it was found.
+  Estimate discounted(const Line<G>& line, float rank, const Estimate& estimate) const {
+    if (!is_certain(rank)) return estimate;
+    return head().exactly(std::copysign(head().max_score(), rank) *
+                          std::pow(function_->discount, moves_to_end(line, rank) - 1));
   }
 
   // Each further ply looks into fewer moves: those that the last one liked best.

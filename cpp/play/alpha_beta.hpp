@@ -2,7 +2,8 @@
 //
 // Every node scores all of its moves in one batch, which orders them and, at the last ply, values
 // them. Captures and forced replies cost no depth. A search to a fixed depth gives exactly the
-// minimax value; a timed one also searches unpromising moves less deeply.
+// minimax value; a timed one also searches unpromising moves less deeply. The one exception
+// is a repetition five or more moves after a transposition, which the table cannot tell apart.
 #pragma once
 
 #include <cmath>
@@ -40,6 +41,10 @@ class AlphaBeta {
     return rank;
   }
 
+  // Follows an exact `rank_move`: the estimate at the end of its main line, for the side that
+  // answers the move.
+  const Estimate& main_estimate() { return ply(0).estimate; }
+
   // The depth left after one of these moves.
   static int depth_after(const Line<G>& line, Ranks ranks, int depth) {
     const auto playable =
@@ -61,6 +66,8 @@ class AlphaBeta {
     Scorer<G> scorer;
     std::vector<float> untried;
     std::vector<State> main_line;
+    Estimate estimate = Estimate::Zero();  // at the end of the main line
+    uint64_t repeats = 0;  // a key for the positions that the search has made stand twice
   };
 
   static float above(float rank) { return rank + std::max(1e-6F, std::abs(rank) * 2e-7F); }
@@ -97,12 +104,22 @@ class AlphaBeta {
     return game_.key(line.state()) ^ salt_ ^ (left < kFarFromDraw ? mix(left) : 0);
   }
 
+  uint64_t repeats_at(const Line<G>& line, size_t height) {
+    if (line.quiet_moves() == 0) return 0;
+    const auto earlier = line.states().first(line.states().size() - 1);
+    const auto quiet = earlier.last(std::min<size_t>(line.quiet_moves(), earlier.size()));
+    const bool repeated = std::ranges::find(quiet, line.state()) != quiet.end();
+    return (height > 0 ? ply(height - 1).repeats : 0) +
+           (repeated ? mix(game_.key(line.state())) : 0);
+  }
+
   float search(Line<G>& line, int depth, float alpha, float beta, size_t height) {
     Ply& here = ply(height);
     here.main_line.clear();
     if (deadline_.has_passed()) return 0;
     const auto moves = static_cast<float>(line.moves());
-    const uint64_t key = key_of(line);
+    here.repeats = repeats_at(line, height);
+    const uint64_t key = key_of(line) ^ here.repeats;
     const Entry known = table_[key & mask_];
     if (known.key == key && settles(known, moved_by(known.rank, -moves), depth, alpha, beta)) {
       return moved_by(known.rank, -moves);
@@ -132,8 +149,14 @@ class AlphaBeta {
       if (rank <= alpha || rank >= beta) continue;
       alpha = rank;
       here.main_line.assign(1, next);
-      if (!is_leaf)
-        std::ranges::copy(ply(height + 1).main_line, std::back_inserter(here.main_line));
+      if (is_leaf) {
+        here.estimate = here.scorer.estimate(move);
+      } else {
+        const Ply& below = ply(height + 1);
+        std::ranges::copy(below.main_line, std::back_inserter(here.main_line));
+        const bool handed_over = game_.mover(next) != line.mover();
+        here.estimate = handed_over ? here.scorer.head().flip(below.estimate) : below.estimate;
+      }
     }
     const Bound bound =
         best >= beta ? Bound::lower : (best <= first_alpha ? Bound::upper : Bound::exact);
