@@ -101,7 +101,7 @@ class Line {
     if constexpr (HasNotation<G>) {
       const std::vector<std::string_view> positions = split(text, ";");
       Line line(game, game.parse(positions.empty() ? text : positions[0]));
-      require(positions.size() < game.info().move_cap, "it lists too many positions");
+      require(positions.size() <= game.info().move_cap, "it lists too many positions");
       for (size_t index = 1; index < positions.size(); ++index)
         line.play(game.parse(positions[index]));
       return line;
