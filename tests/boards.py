@@ -9,15 +9,19 @@ import tdplay
 
 TICTACTOE = tdplay.game("tictactoe")
 CONNECT4 = tdplay.game("connect4")
+CHECKERS = tdplay.game("checkers")
+BACKGAMMON = tdplay.game("backgammon")
 VIEWS = [(TICTACTOE, "board"), (CONNECT4, "board"), (CONNECT4, "playable"), (CONNECT4, "threats")]
 STATES = {"board": 3, "playable": 4, "threats": 7}
 
 
 def random_game(game, seed):
-    """Every position of one game, the first and the last included."""
+    """Every position of one game, the first and the last included, with any dice rolled."""
     rng = random.Random(seed)
     line = [game.start()]
     while line[-1].outcome is None:
+        if rolls := line[-1].chances():
+            line[-1], _ = rng.choice(rolls)
         line.append(line[-1].play(rng.choice(line[-1].legal_moves())))
     return line
 
@@ -29,6 +33,12 @@ def unfinished_positions(game, games=4):
 
 def successors(position):
     return [position.play(move) for move in position.legal_moves()]
+
+
+def played(position, moves):
+    for move in moves:
+        position = position.play(move)
+    return position
 
 
 def next_ply(positions):

@@ -24,6 +24,7 @@ class Network:
 
     def __init__(self, agent):
         self.config = agent.config
+        self.highest_score = 3 if agent.game.name == "backgammon" else 1
         self.weights = {name: array.astype(float) for name, array in agent.weights().items()}
 
     def inputs(self, position):
@@ -44,8 +45,10 @@ class Network:
     def output(self, x):
         raw = self.raw(x)
         if self.config.model.output == "outcomes":
-            return softmax(raw) @ [-1, 0, 1]
-        return raw[0] if self.config.model.output == "identity" else np.tanh(raw[0])
+            return softmax(raw) @ np.arange(-self.highest_score, self.highest_score + 1)
+        if self.config.model.output == "identity":
+            return raw[0]
+        return self.highest_score * np.tanh(raw[0])
 
     def value(self, position):
         """For the side to move."""

@@ -3,7 +3,7 @@
 import pytest
 
 import tdplay
-from boards import CONNECT4, TICTACTOE, all_tictactoe, next_ply, successors
+from boards import CHECKERS, CONNECT4, TICTACTOE, all_tictactoe, next_ply, successors
 from tdplay.features import StateKeys
 
 
@@ -45,6 +45,12 @@ def test_perft():
     assert [tdplay.perft(TICTACTOE.start(), depth) for depth in range(11)] == tictactoe
     connect4 = [1, 7, 49, 343, 2401, 16_807, 117_649, 823_536, 5_673_234]
     assert [tdplay.perft(CONNECT4.start(), depth) for depth in range(9)] == connect4
+
+
+def test_checkers_perft():
+    """OEIS A133046."""
+    counts = [7, 49, 302, 1469, 7361, 36_768, 179_740, 845_931, 3_963_680, 18_391_564, 85_242_128]
+    assert [tdplay.perft(CHECKERS.start(), depth) for depth in range(1, 12)] == counts
 
 
 def test_playouts_are_uniform():

@@ -7,9 +7,10 @@ from contextlib import contextmanager
 import pytest
 
 import tdplay
-from agents import RECIPES, small_agent, state_of, trained
-from boards import CONNECT4
-from tdplay.players import MCTS
+from agents import RECIPES, randomize, small_agent, state_of, trained
+from boards import BACKGAMMON, CHECKERS, CONNECT4
+from tdplay.learners import LambdaReturn, Search
+from tdplay.players import MCTS, Material
 
 FOREVER = 10**15
 
@@ -68,10 +69,36 @@ def test_a_team_stops_and_leaves_a_usable_agent(recipe, opponent, tmp_path):
         lambda: tdplay.playouts(CONNECT4, FOREVER),
         lambda: tdplay.check_game(CONNECT4, FOREVER),
         lambda: tdplay.match(MCTS(10**7), MCTS(10**7), 1000, game=CONNECT4, threads=2),
+        lambda: tdplay.match(Material(100), Material(100), 2, threads=2),
     ],
-    ids=["perft", "playouts", "check_game", "match"],
+    ids=["perft", "playouts", "check_game", "match", "searching-match"],
 )
 def test_other_long_calls_stop(work):
     with ctrl_c_soon():
         work()
     assert tdplay.perft(CONNECT4.start(), 5) == 7**5
+
+
+DEEP_GAMES = [CHECKERS.start(), BACKGAMMON.start().roll(3, 1)]
+each_kind_of_search = pytest.mark.parametrize("position", DEEP_GAMES, ids=lambda p: p.game.name)
+
+
+@each_kind_of_search
+@pytest.mark.parametrize("limit", [{"depth": 100}, {"seconds": FOREVER}], ids=["depth", "seconds"])
+def test_a_deep_search_stops_and_leaves_no_mark(position, limit):
+    agent = small_agent("mlp-traces", position.game)
+    randomize(agent)
+    before = agent.search(position, depth=2)
+    for think in (agent.move, agent.analyze):
+        with ctrl_c_soon():
+            think(position, **limit)
+        assert agent.search(position, depth=2) == before
+
+
+@each_kind_of_search
+def test_training_stops_inside_a_deep_search(position):
+    agent = small_agent("mlp-traces", position.game, learner=LambdaReturn(search=Search(12)))
+    before = state_of(agent)
+    with ctrl_c_soon():
+        trained(agent, games=1)
+    assert state_of(agent) == before

@@ -6,6 +6,8 @@ import pyspiel
 import pytest
 
 import tdplay
+from boards import CHECKERS, successors
+from checkers_boards import pieces_of
 
 THEIR_NAMES = {"tictactoe": "tic_tac_toe", "connect4": "connect_four"}
 
@@ -25,3 +27,41 @@ def test_random_games_agree_move_by_move(name):
         assert "".join(str(ours).lower().split()).startswith("".join(str(theirs).split()))
         results.add(theirs.returns()[0])
     assert results == {-1, 0, 1}
+
+
+def their_pieces(state):
+    """OpenSpiel draws the first player at the bottom, so its board is ours turned round."""
+    rows = [row[1:] for row in str(state).splitlines()[:8]]
+    dark = "".join(row[1 - number % 2 :: 2] for number, row in enumerate(rows))
+    names = {"o": "b", "8": "B", "+": "w", "*": "W"}
+    return {32 - place: names[mark] for place, mark in enumerate(dark) if mark != "."}
+
+
+def whole_turns(state):
+    """OpenSpiel makes each jump an action of its own."""
+    for action in state.legal_actions():
+        child = state.child(action)
+        if child.current_player() == state.current_player():
+            yield from whole_turns(child)
+        else:
+            yield child
+
+
+def test_checkers_turns_have_the_same_results():
+    rng, their_game, turns, wins = random.Random(0), pyspiel.load_game("checkers"), 0, 0
+    for _ in range(100):
+        ours, theirs = CHECKERS.start(), their_game.new_initial_state()
+        # The two have different rules for draws, so a game stops at either's.
+        while not theirs.is_terminal() and ours.outcome != 0:
+            expected = {frozenset(their_pieces(s).items()): s for s in whole_turns(theirs)}
+            results = [(frozenset(pieces_of(p).items()), p) for p in successors(ours)]
+            assert len(results) == len(expected)
+            assert dict(results).keys() == expected.keys(), ours.notation
+            pieces, ours = rng.choice(results)
+            theirs = expected[pieces]
+            turns += 1
+        if any(theirs.returns()):
+            assert ours.outcome == theirs.returns()[ours.mover]
+            wins += 1
+    assert turns > 5000
+    assert wins > 80

@@ -26,6 +26,8 @@ VALUES = np.array([0.5, -0.25, 0.5, 0.25])
         (EpsilonGreedy(0.2), [0.45, 0.05, 0.45, 0.05]),
         (Softmax(0.3), softmax(VALUES / 0.3)),
         (Softmax(0), [0.5, 0, 0.5, 0]),
+        (Softmax(0.3, epsilon=0.2), 0.8 * softmax(VALUES / 0.3) + 0.05),
+        (Softmax(0, epsilon=0.2), [0.45, 0.05, 0.45, 0.05]),
     ],
 )
 def test_stated_chances(policy, expected):
@@ -77,7 +79,9 @@ def shares(moves):
 
 
 @pytest.mark.parametrize(
-    "policy", [Greedy(), Uniform(), EpsilonGreedy(0.4), Softmax(0.4)], ids=repr
+    "policy",
+    [Greedy(), Uniform(), EpsilonGreedy(0.4), Softmax(0.4), Softmax(0.05, epsilon=0.5)],
+    ids=repr,
 )
 def test_training_draws_moves_by_the_stated_chances(policy):
     assert shares(first_moves(policy)) == pytest.approx(policy.probabilities(VALUES), abs=0.04)
@@ -126,3 +130,31 @@ def test_an_error_in_a_python_policy_reaches_the_caller():
     with pytest.raises(ZeroDivisionError):
         trained(agent, games=1)
     assert agent.games == 0
+
+
+@pytest.mark.parametrize("kind", [EpsilonGreedy, Softmax])
+def test_two_games_in_three_begin_with_random_moves(kind):
+    class Watcher:
+        """Notes how many moves were made before each of its turns."""
+
+        def __init__(self):
+            self.moves_before = []
+
+        def move(self, position):
+            self.moves_before.append(len(position.notation))
+            return position.legal_moves()[0]
+
+    def first_turn(seed):
+        opponent = Watcher()
+        agent = small_agent(policy=kind(random_start=4), seed=seed)
+        trained(agent, games=1, opponent=opponent, seat=1)
+        return opponent.moves_before[0]
+
+    # The opponent moves first, so it meets one or two random moves at move 2, and more at move 4.
+    counts = Counter(map(first_turn, range(300)))
+    assert counts == pytest.approx({0: 100, 2: 100, 4: 100}, abs=25)
+
+
+def test_a_random_start_never_ends_the_game_and_counts_no_steps():
+    agent = trained(small_agent(policy=EpsilonGreedy(random_start=1000)), games=600)
+    assert 600 <= agent.steps < 600 * 5

@@ -10,7 +10,9 @@ import tdplay
 SAVED = Path(__file__).with_name("saved")
 
 
-@pytest.mark.parametrize("name", ["v1-table", "v1-ntuples", "v1-mlp-unfinished"])
+@pytest.mark.parametrize(
+    "name", ["v1-table", "v1-ntuples", "v1-mlp-unfinished", "v1-checkers", "v1-backgammon"]
+)
 def test_a_saved_agent_opens_plays_and_trains(name):
     agent = tdplay.load(SAVED / f"{name}.safetensors")
     expected = json.loads((SAVED / f"{name}.json").read_text())

@@ -6,20 +6,28 @@ import numpy as np
 import pytest
 
 from agents import randomize, small_agent, trained
-from boards import CONNECT4, TICTACTOE, VIEWS, successors, unfinished_positions
+from boards import (
+    BACKGAMMON,
+    CHECKERS,
+    CONNECT4,
+    TICTACTOE,
+    VIEWS,
+    successors,
+    unfinished_positions,
+)
 from reference import ACTIVATIONS, Network
 from tdplay import learners
-from tdplay.features import NTuples, OneHot, StateKeys
+from tdplay.features import NTuples, OneHot, StateKeys, Tesauro, Unary
 from tdplay.models import MLP, Linear
 
 OUTPUTS = ["identity", "tanh", "logistic", "outcomes"]
 
 
-def assert_scores_as_numpy(game, features, model):
+def assert_scores_as_numpy(game, features, model, every=1):
     agent = small_agent(game=game, features=features, model=model)
     randomize(agent)
     network = Network(agent)
-    for position in unfinished_positions(game, games=2):
+    for position in unfinished_positions(game, games=2)[::every]:
         expected = {move: -network.value(position.play(move)) for move in position.legal_moves()}
         assert agent.analyze(position) == pytest.approx(expected, abs=5e-5)
 
@@ -32,6 +40,24 @@ def test_every_view_and_encoder(game, view, model, per_side):
     for count, symmetric in [(37, True), (3, False)]:
         ntuples = NTuples(count, 2, view=view, per_side=per_side, symmetric=symmetric)
         assert_scores_as_numpy(game, ntuples, model)
+
+
+@pytest.mark.parametrize(
+    ("game", "features"),
+    [
+        (CHECKERS, OneHot()),
+        (CHECKERS, OneHot(view="counts", per_side=True)),
+        (CHECKERS, NTuples(9, 3)),
+        (BACKGAMMON, Tesauro()),
+        (BACKGAMMON, Unary()),
+        (BACKGAMMON, OneHot(per_side=True)),
+        (BACKGAMMON, NTuples(9, 2)),
+    ],
+    ids=lambda part: getattr(part, "name", type(part).__name__),
+)
+@pytest.mark.parametrize("model", [Linear("identity"), MLP((19,))], ids=["linear", "mlp"])
+def test_checkers_and_backgammon(game, features, model):
+    assert_scores_as_numpy(game, features, model, every=7 if game is BACKGAMMON else 3)
 
 
 @pytest.mark.parametrize("activation", ACTIVATIONS)

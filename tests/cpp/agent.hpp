@@ -6,6 +6,7 @@
 
 #include "features/state_index.hpp"
 #include "learning/self_play.hpp"
+#include "play/agent_player.hpp"
 #include "play/match.hpp"
 
 namespace tdplay::testing {
@@ -57,12 +58,14 @@ class Agent {
   }
 
   // Each move's value for the side making it.
-  std::vector<float> values(const StateOf<G>& state) const {
-    GreedyPlayer<G> player(game_, function_);
-    const Scorer<G>& scorer = player.score(Line<G>(game_, state));
-    std::vector<float> values;
-    for (size_t index = 0; index < scorer.successors().size(); ++index) {
-      values.push_back(scorer.head().value(scorer.estimate(index)));
+  std::vector<float> values(const StateOf<G>& state, int depth = 1) const {
+    AgentPlayer<G> player(game_, function_, {.depth = depth});
+    Line<G> line(game_, state);
+    Rng rng(0, Stream::play);
+    const auto& candidates = player.think(line, rng, true);
+    std::vector<float> values(candidates.size());
+    for (const auto& candidate : candidates) {
+      values[candidate.index] = player.head().value(candidate.estimate);
     }
     return values;
   }
@@ -70,7 +73,7 @@ class Agent {
   std::vector<GameResult> play_random(size_t games, size_t threads = 1) const {
     const MatchSettings settings{.games = games, .seed = 0, .opening_moves = 0, .threads = threads};
     return Match<G>(game_, settings).play([&](int which) -> std::unique_ptr<Player<G>> {
-      if (which == 0) return std::make_unique<GreedyPlayer<G>>(game_, function_);
+      if (which == 0) return std::make_unique<AgentPlayer<G>>(game_, function_, SearchLimits());
       return std::make_unique<RandomPlayer<G>>();
     });
   }

@@ -23,7 +23,8 @@ void check_learnt(const GraphGame& game, const std::vector<std::pair<int, std::v
 
 int mcts_move(const GraphGame& game) {
   Rng rng(0, Stream::play);
-  return MctsPlayer<GraphGame>(game, 1000, 1.4F).choose(Line(game, game.start()), rng);
+  Line line(game, game.start());
+  return MctsPlayer<GraphGame>(game, 1000, 1.4F).choose(line, rng);
 }
 
 TEST(moving_again_and_winning_is_worth_one_in_both_positions) {
@@ -42,6 +43,7 @@ TEST(an_extra_turn_and_a_plain_move_are_compared_from_one_side) {
       {{kA, {1, 2}}, {kB, {3}}, {kA, {4}}, {kB, {5}}, {kA, {6}}, ending(kA, -1), ending(kB, -1)});
   check_learnt(game, {{0, {-1, 1}}, {1, {1}}, {2, {1}}});
   check(mcts_move(game) == 2);
+  check_near(Agent(game, {}).values(0, 3), {-1, 1});
 }
 
 TEST(a_pass_leaves_the_cells_and_flips_the_value) {
@@ -67,11 +69,14 @@ constexpr Schedule kAveraging{.curve = Curve::inverse_time, .start = 1, .unit = 
 TEST(a_move_before_dice_is_worth_their_mean) {
   check_learnt(gamble(), {{0, {0, 0.5}}}, {.step_size = kAveraging, .epsilon = 0.5}, 0.1F);
   check(mcts_move(gamble()) == 2);
+  const GraphGame game = gamble();
+  check_near(Agent(game, {}).values(0, 2), {0, 0.5});
 }
 
 TEST(dice_may_end_the_game) {
   const GraphGame game({{kA, {1}}, {kB, {2, 3}, {0.25, 0.75}}, ending(kB, 1), ending(kB, -1)});
   check_learnt(game, {{0, {0.5}}}, {.step_size = kAveraging}, 0.1F);
+  check_near(Agent(game, {}).values(0, 2), {0.5});
 }
 
 TEST(dice_are_branches_but_not_moves) {

@@ -42,11 +42,10 @@ class FlawedTicTacToe : public TicTacToe {
     return flaw_ == Flaw::name ? "1" : TicTacToe::move_name(parent, child);
   }
   uint64_t key(State state) const { return flaw_ == Flaw::key ? ++keys_ : TicTacToe::key(state); }
-  State random_successor(State state, Rng& rng) const {
-    return flaw_ == Flaw::random_move ? state : TicTacToe::random_successor(state, rng);
+  State random_successor(State state, Rng& rng, Scratch<State>& scratch) const {
+    return flaw_ == Flaw::random_move ? state : TicTacToe::random_successor(state, rng, scratch);
   }
-  bool wins_at_once(State state) const {
-    Scratch<State> scratch;
+  bool wins_at_once(State state, Scratch<State>& scratch) const {
     return flaw_ != Flaw::quick_win && some_move_wins(*this, state, scratch);
   }
   CellChange* changes(State parent, State child, int view, CellChange* out) const {

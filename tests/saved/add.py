@@ -5,16 +5,17 @@ import json
 from pathlib import Path
 
 from agents import small_agent, trained
+from tdplay import features, learners, models, policies
 from tdplay._agent_file import VERSION
 from tdplay.callbacks import Every
 
 
-def add(name, agent):
+def add(name, agent, notations=("", "5", "41", "3745", "12653")):
     path = Path(__file__).with_name(f"v{VERSION}-{name}.safetensors")
     if path.exists():
         return
     agent.save(path)
-    positions = map(agent.game.position, ["", "5", "41", "3745", "12653"])
+    positions = map(agent.game.position, notations)
     expected = {
         "games": agent.games,
         "steps": agent.steps,
@@ -29,3 +30,24 @@ if __name__ == "__main__":
     add("ntuples", trained(small_agent("ntuples", "connect4"), games=2000))
     stop = [Every(lambda agent, report: True, games=200)]
     add("mlp-unfinished", trained(small_agent("mlp-replay", "connect4"), games=300, callbacks=stop))
+
+    checkers = small_agent(
+        game="checkers",
+        features=features.OneHot(view="counts"),
+        model=models.Linear(),
+        learner=learners.LambdaReturn(
+            step_size=0.02, tactics=True, patience=20, search=learners.Search(2, learn="leaf")
+        ),
+        policy=policies.Softmax(0.1, epsilon=0.05, random_start=4),
+    )
+    fens = ["B:W21-32:B1-12", "W:W26:B22,23,14,15", "W:WK3,18,27:B5,10,K30"]
+    add("checkers", trained(checkers, games=300), fens)
+
+    backgammon = small_agent(
+        game="backgammon",
+        features=features.Tesauro(),
+        model=models.MLP((4,), "sigmoid", "outcomes"),
+        learner=learners.LambdaReturn(step_size=0.005, optimizer="sgd"),
+        policy=policies.Greedy(),
+    )
+    add("backgammon", trained(backgammon, games=300), ["4HPwATDgc/ABMA:65", "4P8PAAAmAAAAAA:21"])
