@@ -103,6 +103,7 @@ void bind_models(py::module_& module) {
       .value("adagrad", Rule::adagrad)
       .value("adam", Rule::adam)
       .value("coherence", Rule::coherence)
+      .value("average", Rule::average)
       .finalize();
   py::native_enum<Activation>(module, "Activation", "enum.Enum")
       .value("relu", Activation::relu)
@@ -126,12 +127,17 @@ void bind_models(py::module_& module) {
       .def_static("linear", &make_linear)
       .def_static(
           "mlp",
-          [](const Encoder& encoder, std::vector<size_t> hidden, size_t outputs,
+          [](size_t inputs, size_t active, std::vector<size_t> hidden, size_t outputs,
              Activation activation, size_t batch_size, const Optimizer& optimizer, uint64_t seed) {
-            return make_mlp({encoder.inputs(), encoder.active(), std::move(hidden), outputs,
-                             activation, batch_size},
+            return make_mlp({inputs, active, std::move(hidden), outputs, activation, batch_size},
                             optimizer, seed);
           })
+      .def("twin",
+           [](const Model& model) {
+             std::unique_ptr<Model> twin = model.twin();
+             twin->copy_weights(model);
+             return twin;
+           })
       .def("tensors", &tensor_views)
       .def("used_rows", &used_rows)
       .def_readwrite("adam_updates", &Model::adam_updates);
@@ -183,10 +189,16 @@ void bind_policies(py::module_& module) {
            [](const Schedule& schedule, double time) { return schedule.at({time, time, time}); });
 
   py::classh<Policy>(module, "Policy")
-      .def_static("epsilon_greedy",
-                  [](const Schedule& rate, float greedy_side, uint32_t random_start) {
-                    return Policy{Choice::epsilon_greedy, rate, 0, greedy_side, random_start, {}};
-                  })
+      .def_static(
+          "epsilon_greedy",
+          [](const Schedule& rate, bool others_only, float greedy_side, uint32_t random_start) {
+            return Policy{others_only ? Choice::epsilon_others : Choice::epsilon_greedy,
+                          rate,
+                          0,
+                          greedy_side,
+                          random_start,
+                          {}};
+          })
       .def_static(
           "softmax",
           [](const Schedule& rate, float epsilon, float greedy_side, uint32_t random_start) {
@@ -220,13 +232,14 @@ void bind_training(py::module_& module) {
   py::classh<Samples>(module, "Samples")
       .def("record_size", &Samples::record_size)
       .def("records", [](const Samples& samples) { return array_of(samples.bytes()); })
-      .def("restore", [](Samples& samples, const View& view, const Array<uint8_t>& records) {
-        check_records(view, span_of(records), samples.record_size());
+      .def("restore", [](Samples& samples, const View* view, const Array<uint8_t>& records) {
+        require(records.size() % samples.record_size() == 0, "the records have the wrong size");
+        if (view != nullptr) check_records(*view, span_of(records), samples.record_size());
         samples.append(span_of(records));
       });
 
   py::classh<Experience>(module, "Experience")
-      .def(py::init<const ValueFunction&, uint64_t>())
+      .def(py::init<size_t, size_t, uint64_t>())
       .def_readwrite("games", &Experience::games)
       .def_readwrite("steps", &Experience::steps)
       .def_readwrite("seconds", &Experience::seconds)
@@ -234,8 +247,10 @@ void bind_training(py::module_& module) {
       .def_readwrite("replay_next", &Experience::replay_next)
       .def_readonly("pending", &Experience::pending)
       .def_readonly("replay", &Experience::replay)
-      .def_readonly("squared_error", &Experience::squared_error)
-      .def_readonly("errors", &Experience::errors);
+      .def_property_readonly("squared_error",
+                             [](const Experience& experience) { return experience.errors.squares; })
+      .def_property_readonly("errors",
+                             [](const Experience& experience) { return experience.errors.count; });
 
   const Limits none;
   py::classh<Limits>(module, "Limits")

@@ -125,4 +125,6 @@ PYBIND11_MODULE(TDPLAY_MODULE, module) {
   py::register_exception<tdplay::Diverged>(module, "Diverged", PyExc_ArithmeticError);
   tdplay::bind_games(module);
   tdplay::bind_learning(module);
+  tdplay::bind_envs(module);
+  tdplay::bind_control(module);
 }

@@ -35,7 +35,22 @@ inline size_t fair_best(Ranks ranks, size_t best, Rng& rng) {
   return best;
 }
 
-enum class Choice : uint8_t { epsilon_greedy, softmax, custom };
+// An index with a chance in proportion to its weight, or `otherwise` if none has any.
+inline size_t draw(std::span<const float> weights, float total, size_t otherwise, Rng& rng) {
+  float left = total * rng.uniform();
+  for (size_t index = 0; index < weights.size() && left >= 0; ++index) {
+    if (weights[index] > 0) otherwise = index;
+    left -= weights[index];
+  }
+  return otherwise;
+}
+
+enum class Choice : uint8_t {
+  epsilon_greedy,
+  epsilon_others,  // explores only among the moves other than the greedy one
+  softmax,
+  custom
+};
 
 struct Policy {
   Choice choice = Choice::epsilon_greedy;
@@ -60,7 +75,10 @@ struct Policy {
       for (size_t index = 0; index < moves; ++index)
         weights[index] = (1 - uniform_share) * weights[index] + floor;
     } else {
-      const float epsilon = choice == Choice::softmax ? uniform_share : rate_now;
+      float epsilon = choice == Choice::softmax ? uniform_share : rate_now;
+      // Spread over all the moves, this gives each of the others its share, and the best 1 - ε.
+      if (choice == Choice::epsilon_others && moves > 1)
+        epsilon *= static_cast<float>(moves) / static_cast<float>(moves - 1);
       const auto ties = static_cast<float>(std::ranges::count(ranks, ranks[best]));
       for (size_t index = 0; index < moves; ++index) {
         weights[index] = epsilon / static_cast<float>(moves) +
@@ -72,19 +90,16 @@ struct Policy {
     return total;
   }
 
-  size_t choose(Ranks ranks, size_t best, float rate_now, Rng& rng, Scratch<float>& scratch) const {
+  // `alone` promises that no move ties with the best.
+  size_t choose(Ranks ranks, size_t best, float rate_now, Rng& rng, Scratch<float>& scratch,
+                bool alone = false) const {
     if (choice == Choice::epsilon_greedy) {
-      return rng.uniform() < rate_now ? rng.below(ranks.size()) : fair_best(ranks, best, rng);
+      if (rng.uniform() < rate_now) return rng.below(ranks.size());
+      return alone ? best : fair_best(ranks, best, rng);
     }
     float* weights = scratch.reset(ranks.size());
-    float left = weigh(ranks, best, rate_now, weights);
-    left *= rng.uniform();
-    size_t chosen = best;
-    for (size_t index = 0; index < ranks.size() && left >= 0; ++index) {
-      if (weights[index] > 0) chosen = index;
-      left -= weights[index];
-    }
-    return chosen;
+    const float total = weigh(ranks, best, rate_now, weights);
+    return draw({weights, ranks.size()}, total, best, rng);
   }
 
  private:

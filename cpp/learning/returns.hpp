@@ -12,11 +12,12 @@ enum class Exploration : uint8_t {
   learn,  // it learns from the move that was played, on-policy
 };
 
-// The undiscounted λ-return: (1 - λ) bootstrap + λ later, where a cut makes λ zero.
+// The undiscounted return from a position: its bootstrap value, corrected by how the later return
+// differs from the estimate of the action taken. A weight of λ gives the λ-return, an importance
+// ratio gives the off-policy return, 1 gives n-step and Monte Carlo returns, and 0 cuts the trace.
 template <class Value>
-Value lambda_return(const Value& bootstrap, const Value& later, float lambda, bool cut) {
-  const float weight = cut ? 0 : lambda;
-  return (1 - weight) * bootstrap + weight * later;
+Value continued(const Value& bootstrap, const Value& taken, const Value& later, float weight) {
+  return bootstrap + weight * (later - taken);
 }
 
 }  // namespace tdplay

@@ -65,8 +65,9 @@ void Student::cut_game() {
       continue;
     }
     const Estimate later = seen_by(decision.decider, next.decider, returns[index]);
+    const Estimate bootstrap = target(decision, next);
     returns[earlier] = head_.discounted(
-        lambda_return(target(decision, next), later, lambda_, is_cut(next)), function_.discount);
+        continued(bootstrap, bootstrap, later, is_cut(next) ? 0 : lambda_), function_.discount);
     if (!decision.learnable) continue;
     samples.add(observation(earlier),
                 seen_by(mover_after(earlier), decision.decider, returns[earlier]).data());
@@ -93,16 +94,16 @@ void Student::learn_online(const Step& step) {
       const float for_mover = head_.scalar(raw);
       scale = sign(mover_after(step.earlier)) * head_.slope(for_mover);
       value = sign(mover_after(step.earlier)) * for_mover;
-      if (lambda_ > 0) workspace.add_to_trace(chain, evaluator.features, &scale);
+      if (lambda_ > 0)
+        workspace.add_to_trace(chain, evaluator.features, 0, scale, /*replacing=*/false);
     }
     const float error =
         function_.discount * sign(decision.decider) * target(decision, next)[0] - value;
-    note_error(raw, error);
+    errors.note(raw, error);
     if (lambda_ > 0) {
       workspace.follow_trace(chain, error, step_size_);
     } else if (decision.learnable) {
-      scale *= error;
-      update_alone(&scale);
+      workspace.update_output(evaluator.features, 0, scale * error, step_size_);
     }
   }
   if (lambda_ > 0) workspace.decay_trace(chain, is_cut(next) ? 0 : function_.discount * lambda_);
@@ -118,16 +119,11 @@ void Student::fit(std::span<const uint8_t* const> records, const Crew& crew) {
   for (const uint8_t* record : records) {
     Estimate target;
     samples.read_targets(record, target.data());
-    note_error(*raw, head_.errors(raw, target.data(), output_errors));
+    errors.note(*raw, head_.errors(raw, target.data(), output_errors));
     raw += width;
     output_errors += width;
   }
   evaluator.workspace->update(features, output_errors_.data(), step_size_, crew);
-}
-
-void Student::update_alone(const float* errors) {
-  Workspace* const alone = evaluator.workspace.get();
-  alone->update(evaluator.features, errors, step_size_, {.members = {&alone, 1}});
 }
 
 void Student::fit_alone(const uint8_t* record) {
@@ -138,15 +134,6 @@ void Student::fit_alone(const uint8_t* record) {
 void Student::fit_own_samples() {
   for (size_t index = 0; index < samples.size(); ++index) fit_alone(samples.record(index));
   samples.clear();
-}
-
-void Student::note_error(float raw, float error) {
-  constexpr float kAbsurd = 1e9F;
-  if (!(std::abs(raw) + std::abs(error) < kAbsurd)) [[unlikely]] {
-    throw Diverged("a value is no longer a sensible number");
-  }
-  squared_error += error * error;
-  ++errors;
 }
 
 }  // namespace tdplay

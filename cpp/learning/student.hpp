@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 
+#include "learning/experience.hpp"
 #include "learning/returns.hpp"
 #include "learning/samples.hpp"
 #include "learning/schedule.hpp"
@@ -68,8 +69,7 @@ class Student {
 
   Evaluator evaluator;
   Samples samples;  // from finished games, not yet learnt
-  double squared_error = 0;
-  uint64_t errors = 0;
+  ErrorTally errors;
 
  private:
   struct Step {
@@ -105,8 +105,6 @@ class Student {
   }
 
   void learn_online(const Step& step);
-  void update_alone(const float* errors);
-  void note_error(float raw, float error);
 
   const ValueFunction& function_;
   Head head_;

@@ -66,11 +66,8 @@ Trainer::Trainer(std::shared_ptr<const ValueFunction> function, const Method& me
 }
 
 void Trainer::run(const Limits& pause) {
-  pause_ = {.games = std::min(pause.games, budget_.games),
-            .steps = std::min(pause.steps, budget_.steps),
-            .seconds = std::min(pause.seconds, budget_.seconds)};
-  // Ctrl-C is best met at the pause, between games: online learning cannot take half a game back.
-  constexpr double kGraceSeconds = 0.14;
+  pause_ = pause.earliest(budget_);
+
   postpone_interrupts(kGraceSeconds);
   // A team that stopped in mid-round would wait for its crew, so it is given time to finish.
   last_round_seconds_ = pause_.seconds;
@@ -91,8 +88,7 @@ void Trainer::run(const Limits& pause) {
     });
   } catch (const Diverged& error) {
     save_counters();
-    throw Diverged("training diverged near step " + std::to_string(experience_->steps) + ": " +
-                   error.what());
+    throw diverged_near(experience_->steps, error);
   } catch (...) {
     save_counters();
     throw;
@@ -105,23 +101,12 @@ void Trainer::save_counters() {
   experience_->steps = steps_;
   experience_->seconds += stopwatch_.seconds();
   for (const auto& worker : workers_) {
-    experience_->squared_error += std::exchange(worker->student.squared_error, 0);
-    experience_->errors += std::exchange(worker->student.errors, 0);
+    const ErrorTally errors = std::exchange(worker->student.errors, {});
+    experience_->errors.squares += errors.squares;
+    experience_->errors.count += errors.count;
     experience_->pending.append(worker->student.samples.bytes());
     worker->student.samples.clear();
   }
-}
-
-Clock Trainer::clock(uint64_t games, uint64_t steps, double seconds) const {
-  Clock now{.games = static_cast<double>(games), .steps = static_cast<double>(steps)};
-  if (budget_.games != Limits::kNever) {
-    now.budget = now.games / static_cast<double>(budget_.games);
-  } else if (budget_.steps != Limits::kNever) {
-    now.budget = now.steps / static_cast<double>(budget_.steps);
-  } else {
-    now.budget = seconds / budget_.seconds;
-  }
-  return now;
 }
 
 bool Trainer::play_one_game(Worker& worker) {
@@ -144,7 +129,7 @@ bool Trainer::play_one_game(Worker& worker) {
     if (number >= pause_.games) return false;
   } while (!games_.compare_exchange_weak(number, number + 1));
 
-  const Clock now = clock(number, steps, seconds);
+  const Clock now = budget_.clock(number, steps, seconds);
   Rng rng(experience_->seed, Stream::training, number);
   worker.student.set_clock(now);
   uint64_t made = 0;
@@ -209,7 +194,7 @@ bool Trainer::plan_round() {
   if (pooled_ < round_size_) return false;
   pooled_ = 0;
   const double seconds = experience_->seconds + stopwatch_.seconds();
-  round_clock_ = clock(games_, steps_, seconds);
+  round_clock_ = budget_.clock(games_, steps_, seconds);
   if (threads() > 1) {
     const double share = std::min(1.0 / kRoundsInLife, kLongestRoundSeconds / seconds);
     round_size_ = std::max(least_round_size_, static_cast<size_t>(share * round_clock_.steps));
@@ -230,16 +215,8 @@ bool Trainer::plan_round() {
 }
 
 void Trainer::plan_replay(Rng& rng) {
-  Samples& replay = experience_->replay;
-  for (const uint8_t* record : plan_) {
-    if (replay.size() < method_.replay_capacity) {
-      replay.append({record, replay.record_size()});
-    } else {
-      size_t& oldest = experience_->replay_next;
-      std::copy_n(record, replay.record_size(), replay.record(oldest));
-      oldest = (oldest + 1) % replay.size();
-    }
-  }
+  const Samples& replay = experience_->replay;
+  for (const uint8_t* record : plan_) experience_->remember(record, method_.replay_capacity);
   const float wanted = method_.replay_ratio * static_cast<float>(plan_.size());
   for (auto left = static_cast<size_t>(wanted + rng.uniform()); left > 0; --left) {
     plan_.push_back(replay.record(rng.below(replay.size())));

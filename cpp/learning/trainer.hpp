@@ -9,7 +9,6 @@
 #include <atomic>
 #include <cstdint>
 #include <functional>
-#include <limits>
 #include <memory>
 #include <vector>
 
@@ -17,33 +16,6 @@
 #include "support/random.hpp"
 
 namespace tdplay {
-
-// All that a run must keep, beside the weights, in order to go on exactly.
-struct Experience {
-  Experience(const ValueFunction& function, uint64_t seed)
-      : seed(seed),
-        pending(function.observation_size, function.head.width()),
-        replay(function.observation_size, function.head.width()) {}
-
-  uint64_t seed;
-  uint64_t games = 0;
-  uint64_t steps = 0;
-  double seconds = 0;
-  uint64_t rounds = 0;
-  Samples pending;  // too few yet for a round
-  Samples replay;
-  size_t replay_next = 0;  // the oldest record, once the buffer is full
-  double squared_error = 0;
-  uint64_t errors = 0;
-};
-
-// Counts over the agent's whole life. Training ends at the first one reached.
-struct Limits {
-  static constexpr uint64_t kNever = std::numeric_limits<uint64_t>::max();
-  uint64_t games = kNever;
-  uint64_t steps = kNever;
-  double seconds = std::numeric_limits<double>::infinity();
-};
 
 // The part of training that knows the game. An instance serves one thread.
 class Actor {
@@ -76,7 +48,7 @@ class Trainer {
   };
 
   bool play_one_game(Worker& worker);
-  Clock clock(uint64_t games, uint64_t steps, double seconds) const;
+
   void work_in_rounds(size_t member, Barrier& team, Barrier& crew);
   void learn_round(size_t member, Barrier& crew);
   bool plan_round();

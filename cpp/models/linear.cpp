@@ -2,6 +2,7 @@
 
 #include "models/model.hpp"
 #include "models/row_sums.hpp"
+#include "support/errors.hpp"
 
 namespace tdplay {
 namespace {
@@ -30,11 +31,11 @@ class Linear final : public Model {
       *out = *start + dot(features, weights);
       return;
     }
-    std::copy_n(start, outputs_, out);
-    for (const auto [row, value] : features) {
-      for (size_t output = 0; output < outputs_; ++output) {
-        out[output] += value * weights[row * outputs_ + output];
-      }
+    // Each output's sum stays in a register.
+    for (size_t output = 0, width = outputs_; output < width; ++output) {
+      float total = start[output];
+      for (const auto [row, value] : features) total += value * weights[row * width + output];
+      out[output] = total;
     }
   }
 
@@ -94,7 +95,7 @@ class LinearWorkspace final : public Workspace {
         width_(model.outputs()),
         zeros_(width_),
         base_(width_),
-        traces_{RowSums(width_), RowSums(width_)} {}
+        traces_{RowSums(1), RowSums(1)} {}
 
   const float* forward(const FeatureBatch& batch) override {
     for (const uint32_t row : batch.recycled) model_.reset(row);
@@ -112,6 +113,8 @@ class LinearWorkspace final : public Workspace {
       for (size_t item = 0; item < batch.items(); ++item) {
         for (size_t output = 0; output < width; ++output) {
           const float error = errors[item * width + output];
+          if (error == 0 && width > 1) continue;  // an action that was not taken
+
           for (const auto [row, value] : batch.item(item))
             apply(row * width + output, error * value);
         }
@@ -121,30 +124,56 @@ class LinearWorkspace final : public Workspace {
 
   void decay_trace(int side, float factor) override { traces_[side].scale(factor); }
 
-  void add_to_trace(int side, const FeatureBatch& batch, const float* scales) override {
-    traces_[side].reserve(batch.item(0).size());
-    for (const auto [row, value] : batch.item(0)) {
-      float* trace = traces_[side].at(row);
-      for (size_t output = 0; output < width_; ++output) trace[output] += value * scales[output];
+  [[gnu::flatten]] void update_output(const FeatureBatch& batch, size_t output, float error,
+                                      float step) override {
+    model_.apply(step, [&batch, output, error, width = width_](auto apply) {
+      for (const auto [row, value] : batch.item(0)) apply(row * width + output, error * value);
+    });
+  }
+
+  void add_to_trace(int side, const FeatureBatch& batch, size_t output, float scale,
+                    bool replacing) override {
+    float* const* trace = find_in_trace(side, batch, output);
+    for (const Feature feature : batch.item(0)) {
+      **trace = (replacing ? 0 : **trace) + scale * feature.value;
+      ++trace;
     }
   }
 
-  void follow_trace(int side, float error, float step) override {
-    model_.apply(step, [&trace = traces_[side], error, width = width_](auto apply) {
-      for (size_t output = 0; output < width; ++output) {
-        for (size_t place = 0; place < trace.size(); ++place) {
-          apply(trace.row(place) * width + output, error * trace.sum(place)[output]);
-        }
-      }
+  float trace_value(int side, const FeatureBatch& batch, size_t output) override {
+    float* const* trace = find_in_trace(side, batch, output);
+    float total = 0;
+    for (const Feature feature : batch.item(0)) total += **trace++ * feature.value;
+    return total;
+  }
+
+  [[gnu::flatten]] void follow_trace(int side, float error, float step) override {
+    model_.apply(step, [&trace = traces_[side], error](auto apply) {
+      const float* sums = trace.sum(0);
+      for (size_t place = 0, end = trace.size(); place < end; ++place)
+        apply(trace.row(place), error * sums[place]);
     });
   }
 
  private:
+  // A trace has one entry for each weight that it reaches.
+  float* const* find_in_trace(int side, const FeatureBatch& batch, size_t output) {
+    const std::span<const Feature> features = batch.item(0);
+    traces_[side].reserve(features.size());
+    float** places = places_.reset(features.size());
+    traces_[side].find_all(
+        features,
+        [&](Feature feature) { return static_cast<uint32_t>(feature.row * width_ + output); },
+        places);
+    return places;
+  }
+
   Linear& model_;
   size_t width_;
   ZeroedArray<float> zeros_;
   ZeroedArray<float> base_;
   Scratch<float> outputs_;
+  Scratch<float*> places_;
   std::array<RowSums, 2> traces_;
 };
 
@@ -153,6 +182,7 @@ std::unique_ptr<Workspace> Linear::workspace() { return std::make_unique<LinearW
 }  // namespace
 
 std::unique_ptr<Model> make_linear(size_t inputs, size_t outputs, const Optimizer& optimizer) {
+  require(outputs > 0 && inputs < UINT32_MAX / outputs, "a linear model has at most 2^32 weights");
   return std::make_unique<Linear>(inputs, outputs, optimizer);
 }
 

@@ -5,6 +5,7 @@
 #include "models/kernels.hpp"
 #include "models/mlp.hpp"
 #include "models/row_sums.hpp"
+#include "support/errors.hpp"
 
 namespace tdplay {
 namespace {
@@ -84,8 +85,18 @@ class MlpWorkspace final : public Workspace {
 
   void decay_trace(int side, float factor) override { scale(traces_[side], factor); }
 
-  void add_to_trace(int side, const FeatureBatch& batch, const float* scales) override {
-    backward(1, scales, traces_[side]);
+  void update_output(const FeatureBatch& batch, size_t output, float error, float step) override {
+    update_alone(batch, only(output, error), step);
+  }
+
+  float trace_value(int /*side*/, const FeatureBatch& /*batch*/, size_t /*output*/) override {
+    reject(kLinearOnly);
+  }
+
+  void add_to_trace(int side, const FeatureBatch& batch, size_t output, float scale,
+                    bool replacing) override {
+    require(!replacing, kLinearOnly);
+    backward(1, only(output, scale), traces_[side]);
     deal_inputs(batch, 1);
     add_inputs(*this, 0, traces_[side].rows);
   }
@@ -100,6 +111,14 @@ class MlpWorkspace final : public Workspace {
     Feature feature;
     uint32_t errors;  // offset of its item's errors in the first layer
   };
+
+  static constexpr const char* kLinearOnly = "replacing and true online traces need a linear model";
+
+  const float* only(size_t output, float error) {
+    one_error_.assign(net_.outputs(), 0);
+    one_error_[output] = error;
+    return one_error_.data();
+  }
 
   const float* dense(size_t offset) const { return &net_.dense.weights[offset]; }
 
@@ -237,6 +256,7 @@ class MlpWorkspace final : public Workspace {
   std::vector<Scratch<float>> values_;  // by layer: [item][width]
   std::vector<Scratch<float>> errors_;
   Scratch<float> outputs_;
+  std::vector<float> one_error_;
   std::vector<Scratch<Input>> inputs_;  // by owner
   Scratch<Input*> input_ends_;
   Scratch<float*> places_;

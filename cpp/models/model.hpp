@@ -57,9 +57,20 @@ class Workspace {
   virtual void update(const FeatureBatch& batch, const float* errors, float step,
                       const Crew& crew) = 0;
 
+  void update_alone(const FeatureBatch& batch, const float* errors, float step) {
+    Workspace* const self = this;
+    update(batch, errors, step, {.members = {&self, 1}});
+  }
+
+  // The same for one output of one item.
+  virtual void update_output(const FeatureBatch& batch, size_t output, float error, float step) = 0;
+
   // An eligibility trace is a decaying sum of gradients. There is one for each side.
   virtual void decay_trace(int side, float factor) = 0;
-  virtual void add_to_trace(int side, const FeatureBatch& batch, const float* scales) = 0;
+  // Replacing traces, and the trace's product with a gradient, are for linear models only.
+  virtual void add_to_trace(int side, const FeatureBatch& batch, size_t output, float scale,
+                            bool replacing) = 0;
+  virtual float trace_value(int side, const FeatureBatch& batch, size_t output) = 0;
   virtual void follow_trace(int side, float error, float step) = 0;
 };
 

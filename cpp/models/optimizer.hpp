@@ -10,12 +10,12 @@
 
 namespace tdplay {
 
-enum class Rule : uint8_t { sgd, momentum, adagrad, adam, coherence };
+enum class Rule : uint8_t { sgd, momentum, adagrad, adam, coherence, average };
 
 // The numbers that a rule keeps for each weight.
 constexpr int slots_of(Rule rule) {
   if (rule == Rule::sgd) return 0;
-  return rule == Rule::momentum || rule == Rule::adagrad ? 1 : 2;
+  return rule == Rule::adam || rule == Rule::coherence ? 2 : 1;
 }
 
 struct Optimizer {
@@ -42,6 +42,9 @@ struct Optimizer {
     } else if constexpr (R == Rule::momentum) {
       first = decay * first + gradient;
       return step * first;
+    } else if constexpr (R == Rule::average) {
+      first += 1.0F;
+      return step * gradient / first;
     } else if constexpr (R == Rule::adagrad) {
       first += gradient * gradient;
       return step * gradient / (sqrt(first) + epsilon);
@@ -68,6 +71,7 @@ void with_rule(Rule rule, Loop loop) {
     case Rule::sgd: return loop(std::integral_constant<Rule, Rule::sgd>());
     case Rule::momentum: return loop(std::integral_constant<Rule, Rule::momentum>());
     case Rule::adagrad: return loop(std::integral_constant<Rule, Rule::adagrad>());
+    case Rule::average: return loop(std::integral_constant<Rule, Rule::average>());
     case Rule::adam: return loop(std::integral_constant<Rule, Rule::adam>());
     case Rule::coherence: return loop(std::integral_constant<Rule, Rule::coherence>());
   }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <functional>
 
@@ -16,7 +17,7 @@ class RowSums {
 
   size_t size() const { return size_; }
   uint32_t row(size_t place) const { return rows_[place]; }
-  float* sum(size_t place) const { return &sums_[place * width_]; }
+  float* sum(size_t place) const { return sums_.data() + place * width_; }
 
   // Must precede the look-up of that many new rows.
   void reserve(size_t more) {
@@ -57,15 +58,39 @@ class RowSums {
     if (factor == 0) return clear();
     float* sums = sums_.data();
     for (size_t i = 0, end = size_ * width_; i < end; ++i) sums[i] *= factor;
+    fade_ *= factor;
+    if (fade_ < kFadeBetweenPrunings) prune();
   }
 
   void clear() {
     for (size_t place = 0; place < size_; ++place) buckets_[bucket_of_[place]] = {};
     std::fill_n(sums_.data(), size_ * width_, 0.0F);
     size_ = 0;
+    fade_ = 1;
   }
 
  private:
+  static constexpr float kFadeBetweenPrunings = 0.03F;
+  static constexpr float kNegligible = 1e-5F;
+
+  // Drops the rows that have decayed to nothing, so that a long episode's trace stays short.
+  [[gnu::noinline]] void prune() {
+    kept_rows_.clear();
+    kept_sums_.clear();
+    for (size_t place = 0; place < size_; ++place) {
+      const std::span<const float> sums(sum(place), width_);
+      if (std::ranges::all_of(sums, [](float value) { return std::abs(value) < kNegligible; }))
+        continue;
+      kept_rows_.push_back(row(place));
+      kept_sums_.append(sums);
+    }
+    fade_ = 1;
+    if (kept_rows_.size() == size_) return;
+    clear();
+    for (const uint32_t row : kept_rows_) at(row);
+    std::ranges::copy(kept_sums_, sums_.data());
+  }
+
   struct Bucket {
     uint32_t tag;  // the row plus one, or 0
     uint32_t place;
@@ -81,6 +106,7 @@ class RowSums {
     larger.shift_ = 64 - std::countr_zero(2 * capacity);
     for (size_t place = 0; place < size_; ++place)
       std::copy_n(sum(place), width_, larger.at(row(place)));
+    larger.fade_ = fade_;
     *this = std::move(larger);
   }
 
@@ -91,6 +117,9 @@ class RowSums {
   ZeroedArray<uint32_t> rows_;
   ZeroedArray<uint32_t> bucket_of_;
   ZeroedArray<float> sums_;
+  float fade_ = 1;  // since the last pruning
+  Scratch<uint32_t> kept_rows_;
+  Scratch<float> kept_sums_;
 };
 
 }  // namespace tdplay

@@ -1,10 +1,8 @@
 // Our own generator and draws, because the standard library's distributions differ by platform.
 #pragma once
 
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <numbers>
 #include <span>
 #include <utility>
 
@@ -35,11 +33,6 @@ class Rng {
   // Uniform in [0, 1).
   float uniform() { return static_cast<float>(bits() >> 40) * 0x1p-24F; }
   double uniform_double() { return static_cast<double>(bits() >> 11) * 0x1p-53; }
-
-  double normal() {
-    const double radius = std::sqrt(-2 * std::log(1 - uniform_double()));
-    return radius * std::cos(2 * std::numbers::pi * uniform_double());
-  }
 
   template <class T>
   void shuffle(std::span<T> items) {

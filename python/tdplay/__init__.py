@@ -1,8 +1,11 @@
 """Fast value-function reinforcement learning."""
 
 from tdplay import (
+    bandits,
     callbacks,
     config,
+    dp,
+    envs,
     features,
     games,
     learners,
@@ -14,8 +17,10 @@ from tdplay import (
 )
 from tdplay._core import level as build
 from tdplay.agent import Agent, load
+from tdplay.envs import env
 from tdplay.games import Game, Position, check_game, game, perft, playouts
 from tdplay.matches import MatchResult, match
+from tdplay.task_agent import TaskAgent
 from tdplay.training import DivergenceError, Report
 
 __version__ = "0.1.0"
@@ -27,10 +32,15 @@ __all__ = [
     "MatchResult",
     "Position",
     "Report",
+    "TaskAgent",
+    "bandits",
     "build",
     "callbacks",
     "check_game",
     "config",
+    "dp",
+    "env",
+    "envs",
     "features",
     "game",
     "games",

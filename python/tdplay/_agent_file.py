@@ -15,6 +15,7 @@ from tdplay._machinery import Machinery
 from tdplay._settings import NotNegative, Tally, parsed, plain
 from tdplay._system import PathLike, write_atomically
 from tdplay.config import Config
+from tdplay.envs import Spec
 from tdplay.training import Run
 
 FORMAT = "tdplay-agent"
@@ -36,7 +37,7 @@ class Counters(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class Header(msgspec.Struct, forbid_unknown_fields=True):
-    game: str
+    game: str | Spec
     seed: Tally
     config: Config
     counters: Counters
@@ -52,14 +53,17 @@ class Snapshot:
 
 
 def _weight_views(machinery: Machinery) -> Arrays:
+    tensors = machinery.model.tensors()
+    if machinery.target:
+        tensors |= {f"{name}.target": views for name, views in machinery.target.tensors().items()}
     return {
         name + suffix: view
-        for name, views in machinery.model.tensors().items()
+        for name, views in tensors.items()
         for suffix, view in zip(("", ".slot0", ".slot1"), views, strict=False)
     }
 
 
-def take_snapshot(game: str, seed: int, machinery: Machinery, run: Run | None) -> Snapshot:
+def take_snapshot(game: str | Spec, seed: int, machinery: Machinery, run: Run | None) -> Snapshot:
     model, index, experience = machinery.model, machinery.index, machinery.experience
     # Most rows of a large first layer are never touched, and are left out.
     rows = model.used_rows(machinery.inputs())
@@ -101,11 +105,10 @@ def restore(machinery: Machinery, snapshot: Snapshot) -> None:
             view[rows] = take(name, np.float32, (len(rows), view.shape[1]))
         else:
             view[:] = take(name, np.float32, view.shape)
-    experience.pending.restore(machinery.view, take("pending", np.uint8))
+    machinery.restore_records(experience.pending, take("pending", np.uint8))
     replayed = take("replay", np.uint8)
-    experience.replay.restore(machinery.view, replayed)
-    replay = machinery.config.learner._replay()
-    if replayed.size > (replay.capacity if replay else 0) * experience.replay.record_size():
+    machinery.restore_records(experience.replay, replayed)
+    if replayed.size > machinery.replay_capacity * experience.replay.record_size():
         raise ValueError("its replay buffer holds more than its capacity")
     if counters.replay_next * experience.replay.record_size() >= max(1, replayed.size):
         raise ValueError("its place in the replay buffer is past the end")

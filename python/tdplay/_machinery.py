@@ -1,85 +1,120 @@
 """Builds the C++ objects that a configuration describes."""
 
-from msgspec.structs import replace
+from typing import Any
 
-from tdplay import _core
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from tdplay import _core, optimizers
 from tdplay._system import require_memory
 from tdplay.config import Config
-from tdplay.features import StateKeys
+from tdplay.features import BoardFeatures, StateKeys
 from tdplay.games import Game
-from tdplay.models import MLP, Table
+from tdplay.learners import GameLearner
+from tdplay.models import MLP, Output, Table
 
-_FLOAT_BYTES = 4
+FLOAT_BYTES = 4
 
 
 class Machinery:
-    """An agent's encoder, model and experience. `config` has its defaults filled in."""
+    """An agent's model and experience. `config` has its defaults filled in."""
 
-    def __init__(self, game: Game, config: Config, seed: int) -> None:
-        features, model, learner = config.features, config.model, config.learner
-        optimizer = learner._optimizer(default="sgd" if isinstance(model, Table) else "adagrad")
-        native_optimizer = optimizer._native()
-        head = _core.Head(_core.Output[model.output], game._native.max_score())
-        weight_bytes = _FLOAT_BYTES * (1 + native_optimizer.slots())
+    config: Config
+    model: _core.Model
+    experience: _core.Experience
+    index: _core.StateIndex | None = None
+    target: _core.Model | None = None  # DQN's
+    replay_capacity = 0
 
-        self.view = game._view(features.view)
-        self.index: _core.StateIndex | None = None
-        if isinstance(features, StateKeys) and isinstance(model, Table):
-            size = int(model.megabytes * 2**20)
-            require_memory(size, "this table")
-            state_bytes = _core.StateIndex.bytes_per_state + weight_bytes * head.width()
-            self.index = _core.StateIndex(size // state_bytes)
-            encoder = features._indexed(game, self.index)
-        else:
-            encoder = features._native(game)
+    def inputs(self) -> int:
+        """The rows of the first layer that mean something."""
+        return self.index.size() if self.index else self._inputs
 
-        replay = learner._replay()
-        record_bytes = self.view.observation_size + _FLOAT_BYTES * head.width()
-        inputs = encoder.inputs()
-        weights = model._weights(inputs) if isinstance(model, MLP) else inputs * head.width()
+    def restore_records(self, samples: _core.Samples, records: NDArray[Any]) -> None:
+        """Raises ValueError for records that could not have been made."""
+        raise NotImplementedError
+
+    def _settle(
+        self, config: Config, optimizer: optimizers.Name, output: Output
+    ) -> _core.Optimizer:
+        """Fills in the defaults that do not depend on the encoder."""
+        chosen = config.learner._optimizer(optimizer)
+        model = replace(config.model, output=config.model.output or output)
+        self.config = replace(
+            config, model=model, learner=replace(config.learner, optimizer=chosen)
+        )
+        return chosen._native()
+
+    def _build_model(
+        self, inputs: int, active: int, outputs: int, summed: int, record_bytes: int, seed: int
+    ) -> None:
+        """`summed` is how many samples' gradients one update adds up."""
+        model, learner = self.config.model, self.config.learner
+        optimizer = learner._optimizer("sgd")
+        native = optimizer._native()
+        weights = model._weights(inputs) if isinstance(model, MLP) else inputs * outputs
         require_memory(
-            weights * weight_bytes + (replay.capacity * record_bytes if replay else 0),
+            weights * FLOAT_BYTES * (1 + native.slots()) + self.replay_capacity * record_bytes,
             f"a model of {weights:,} weights, with its optimiser and any replay buffer,",
         )
+        self._inputs = inputs
         if isinstance(model, MLP):
             activation = _core.Activation[model.activation]
             self.model = _core.Model.mlp(
-                encoder,
-                model.hidden,
-                head.width(),
-                activation,
-                model.batch_size,
-                native_optimizer,
-                seed,
+                inputs, active, model.hidden, outputs, activation, model.batch_size, native, seed
             )
         else:
-            self.model = _core.Model.linear(inputs, head.width(), native_optimizer)
+            self.model = _core.Model.linear(inputs, outputs, native)
+        if learner.step_size is None:
+            step_size = optimizer._step / (active * summed**0.5 if optimizer._shared else 1)
+            self.config = replace(self.config, learner=replace(learner, step_size=step_size))
 
-        step_size = learner.step_size
-        if step_size is None:
-            step_size = optimizer._step
-            if optimizer._shared:
-                batched = isinstance(model, MLP) and not learner._online
-                step_size /= encoder.active() * (
-                    getattr(model, "batch_size", 1) ** 0.5 if batched else 1
-                )
-        self.config = replace(
-            config, learner=replace(learner, optimizer=optimizer, step_size=step_size)
+
+class GameMachinery(Machinery):
+    def __init__(self, game: Game, config: Config, seed: int) -> None:
+        features, model, learner = config.features, config.model, config.learner
+        learner._require_fit_for(game=True)
+        assert isinstance(learner, GameLearner)
+        if not isinstance(features, BoardFeatures):
+            raise ValueError(f"{type(features).__name__} is not an encoder for games")
+        if isinstance(features, StateKeys) != isinstance(model, Table):
+            raise ValueError("the 'table' model and the 'state-keys' features go only together")
+        if model.output == "outcomes" and (learner._online or learner.draw):
+            raise ValueError(
+                "the 'outcomes' output needs an end-of-game learner, such as "
+                "LambdaReturn, and a draw worth 0"
+            )
+        optimizer = self._settle(config, "sgd" if isinstance(model, Table) else "adagrad", "tanh")
+        head = _core.Head(_core.Output[str(self.config.model.output)], game._native.max_score())
+
+        self.view = game._view(features.view)
+        if isinstance(features, StateKeys) and isinstance(model, Table):
+            size = int(model.megabytes * 2**20)
+            require_memory(size, "this table")
+            value_bytes = FLOAT_BYTES * (1 + optimizer.slots()) * head.width()
+            self.index = _core.StateIndex(size // (_core.StateIndex.bytes_per_state + value_bytes))
+            self.encoder = features._indexed(game, self.index)
+        else:
+            self.encoder = features._native(game)
+
+        replay = learner._replay()
+        self.replay_capacity = replay.capacity if replay else 0
+        summed = model.batch_size if isinstance(model, MLP) and not learner._online else 1
+        record_bytes = self.view.observation_size + FLOAT_BYTES * head.width()
+        self._build_model(
+            self.encoder.inputs(), self.encoder.active(), head.width(), summed, record_bytes, seed
         )
-
         self.function = _core.ValueFunction(
             game._native,
             game._view_index(features.view),
-            encoder,
+            self.encoder,
             self.model,
             head,
             learner.discount,
             learner.draw,
             learner.tactics,
         )
-        self.experience = _core.Experience(self.function, seed)
-        self._encoder = encoder
+        self.experience = _core.Experience(self.view.observation_size, head.width(), seed)
 
-    def inputs(self) -> int:
-        """The rows of the first layer that mean something."""
-        return self.index.size() if self.index else self._encoder.inputs()
+    def restore_records(self, samples: _core.Samples, records: NDArray[Any]) -> None:
+        samples.restore(self.view, records)

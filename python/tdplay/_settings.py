@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Iterable
 from functools import cache
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args
 
 import msgspec
 from msgspec import Meta
@@ -51,6 +51,14 @@ def checked(name: str, value: Any, kind: Any) -> Any:
         raise ValueError(f"{name}: {_explained(error)}, but it is {value!r}") from None
 
 
+def require_function(function: Any, part: str) -> None:
+    if not callable(function):
+        raise ValueError(
+            f"the {part} {function!r} is Python code, which files do not hold: "
+            f"pass it again, as in tdplay.load(path, {part}=...)"
+        )
+
+
 def parsed(data: Any, kind: type[T]) -> T:
     """Settings from the contents of a file."""
     try:
@@ -74,13 +82,18 @@ def _vocabulary(kind: type[msgspec.Struct]) -> set[str]:
 _fields = cache(msgspec.structs.fields)
 
 
+def _is_one_of(value: Any, kind: Any) -> bool:
+    return isinstance(value, Settings) and type(value) in get_args(kind)
+
+
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Checks its fields against their annotations however it is made."""
 
     def __post_init__(self) -> None:
         for field in _fields(type(self)):
-            if field.type is not Any:
-                value = getattr(self, field.name)
+            value = getattr(self, field.name)
+            # Settings have checked themselves, and a copy of them would lose any function.
+            if field.type is not Any and not _is_one_of(value, field.type):
                 name = f"{type(self).__name__}.{field.name}"
                 msgspec.structs.force_setattr(self, field.name, checked(name, value, field.type))
         self._validate()

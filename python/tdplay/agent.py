@@ -1,7 +1,7 @@
 """The agent: it trains, plays, and is saved."""
 
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal, overload
 
@@ -10,30 +10,46 @@ from msgspec.structs import replace
 from numpy.typing import ArrayLike, NDArray
 
 from tdplay import _agent_file, _core, games, players, search
-from tdplay._machinery import Machinery
+from tdplay._machinery import GameMachinery, Machinery
 from tdplay._settings import Tally, Threads, checked
 from tdplay._system import PathLike, usable_cores
 from tdplay.config import Config
 from tdplay.config import preset as read_preset
+from tdplay.envs import Spec
 from tdplay.features import Features
 from tdplay.games import Game, Position, native_position
-from tdplay.learners import Learner
+from tdplay.learners import GameLearner, Learner
 from tdplay.models import Model
 from tdplay.players import Player
-from tdplay.policies import Custom, Policy, PolicyFunction
+from tdplay.policies import Custom, Policy, PolicyFunction, as_policy
 from tdplay.search import Analysis, Candidate
 from tdplay.training import DivergenceError, Hook, Report, Run, amount_of_work, train_in_slices
 
 
 class Agent:
-    """A value function for one game, and the way it learns.
+    """A value function for one game or task, and the way it learns.
 
     `preset` is a preset's name or a `Config`. Any of the four parts replaces the preset's.
+    Given an environment, this makes a `TaskAgent`.
     """
+
+    _machinery: Machinery
+
+    def __new__(cls, game: Any = None, **_: Any) -> "Agent":
+        is_game = (
+            game is None
+            or isinstance(game, Game)
+            or (isinstance(game, str) and game in games.names())
+        )
+        if cls is Agent and not is_game:
+            from tdplay.task_agent import TaskAgent
+
+            cls = TaskAgent
+        return super().__new__(cls)
 
     def __init__(
         self,
-        game: Game | str,
+        game: Any,
         *,
         preset: str | Config = "default",
         features: Features | None = None,
@@ -42,12 +58,12 @@ class Agent:
         policy: Policy | PolicyFunction | None = None,
         seed: int = 0,
     ) -> None:
-        self._game = games.game(game)
         self._seed: int = checked("seed", seed, Tally)
-        base = preset if isinstance(preset, Config) else read_preset(self._game.name, preset)
-        config = base.with_parts(features, model, learner, policy)
-        self._machinery = Machinery(self._game, config, self._seed)
-        self._player = self._game._native.player(self._spec())
+        self._assemble(
+            game,
+            preset,
+            {"features": features, "model": model, "learner": learner, "policy": policy},
+        )
         self._moves_made = 0
         self._run: Run | None = None
         self._divergence: str | None = None
@@ -55,6 +71,19 @@ class Agent:
         self._weights_lock = threading.RLock()
         self._run_lock = threading.RLock()
         self._training = False
+
+    def _assemble(self, game: Any, preset: str | Config, parts: dict[str, Any]) -> None:
+        self._game = games.game(game)
+        base = preset if isinstance(preset, Config) else read_preset(self._game.name, preset)
+        self._machinery = self._board = GameMachinery(
+            self._game, base.with_parts(**parts), self._seed
+        )
+        self._player = self._game._native.player(self._spec())
+
+    @property
+    def name(self) -> str:
+        """Of the game or task."""
+        return self._game.name
 
     @property
     def game(self) -> Game:
@@ -95,6 +124,7 @@ class Agent:
         seconds: float | None = None,
         games: int | None = None,
         steps: int | None = None,
+        episodes: int | None = None,
         threads: int | None = None,
         opponent: Player | None = None,
         seat: Literal[0, 1] | None = None,
@@ -106,14 +136,16 @@ class Agent:
 
         `threads` defaults to every core for `seconds`, and otherwise to 1, where the seed fixes
         every bit of the result. Against an opponent the agent takes `seat`, or each seat in turn.
-        Each game begins at a random one of `starts`, if there are any.
+        Each game begins at a random one of `starts`, if there are any. `episodes` means `games`.
         """
-        unit, amount = amount_of_work("train", seconds, games, steps)
+        unit, amount = amount_of_work(
+            "train", seconds, games if episodes is None else episodes, steps
+        )
         if seat is not None and opponent is None:
             raise ValueError("a seat needs an opponent: in self-play the agent takes both")
         if isinstance(starts, str | Position):
             starts = [starts]
-        positions = [self._game.position(p) if isinstance(p, str) else p for p in starts]
+        positions = [self.game.position(p) if isinstance(p, str) else p for p in starts]
         with self._sole_trainer():
             run = Run(
                 unit,
@@ -146,7 +178,7 @@ class Agent:
                 if not run.opponent:
                     raise ValueError("this run's opponent was not saved: pass it as opponent=")
                 opponent = players.by_name(run.opponent)
-            starts = [self._game.position(notation) for notation in run.starts]
+            starts = [self.game.position(notation) for notation in run.starts]
             return self._work(run, opponent, starts, callbacks, progress)
 
     def move(
@@ -158,18 +190,18 @@ class Agent:
         """
         with self._weights_lock:
             self._moves_made += 1
-            self._player.set_limits(*search.limits(depth, seconds))
-            return self._player.move(native_position(position), self._seed, self._moves_made)
+            return self._limited(depth, seconds).move(
+                native_position(position), self._seed, self._moves_made
+            )
 
     def search(
         self, position: Position, *, depth: int | None = None, seconds: float | None = None
     ) -> Analysis:
         """Every legal move with its value, its main line and any outcome probabilities."""
         with self._weights_lock:
-            self._player.set_limits(*search.limits(depth, seconds))
-            moves, reached = self._player.analyze(native_position(position))
+            moves, reached = self._limited(depth, seconds).analyze(native_position(position))
         scale, shift = 1.0, 0.0
-        if self.config.learner.probabilities:
+        if getattr(self.config.learner, "probabilities", False):
             scale, shift = 0.5 / self._game._native.max_score(), 0.5
         candidates = (
             Candidate(move, shift + scale * value, (move, *line), search.named_outcomes(estimate))
@@ -236,8 +268,13 @@ class Agent:
             raise DivergenceError(f"{path} was left as it is, because {cause}")
         _agent_file.write(snapshot, path)
 
+    def _limited(self, depth: int | None, seconds: float | None) -> _core.Player:
+        self.game  # noqa: B018 (a task's agent says here that it plays no game)
+        self._player.set_limits(*search.limits(depth, seconds))
+        return self._player
+
     def _spec(self, depth: int | None = None, seconds: float | None = None) -> _core.PlayerSpec:
-        return _core.PlayerSpec.agent(self._machinery.function, *search.limits(depth, seconds))
+        return _core.PlayerSpec.agent(self._board.function, *search.limits(depth, seconds))
 
     def _weight_views(self) -> dict[str, NDArray[np.float32]]:
         views = {name: arrays[0] for name, arrays in self._machinery.model.tensors().items()}
@@ -257,6 +294,31 @@ class Agent:
             finally:
                 self._training = False
 
+    def _slices(
+        self, run: Run, opponent: Player | None, starts: list[Position]
+    ) -> tuple[Callable[[_core.Limits], None], int]:
+        """A function that trains until a pause, and the threads that it uses."""
+        if getattr(opponent, "agent", opponent) is self:
+            raise ValueError("for self-play give no opponent; for a frozen self, copy.deepcopy it")
+        learner, policy = self.config.learner, self.config.policy
+        assert isinstance(learner, GameLearner)
+        threads = run.threads or (usable_cores() if run.unit == "seconds" else 1)
+        if isinstance(policy, Custom) or not (opponent is None or players.is_native(opponent)):
+            threads = 1
+        trainer = _core.Trainer(
+            self._game._native,
+            self._board.function,
+            learner._native(),
+            self._board.experience,
+            policy._native(),
+            [position._native for position in starts],
+            None if opponent is None else players.native_player(opponent, self._game),
+            run.seat,
+            run.limits(),
+            threads,
+        )
+        return trainer.run, trainer.threads()
+
     def _work(
         self,
         run: Run,
@@ -265,73 +327,77 @@ class Agent:
         callbacks: Sequence[Hook],
         progress: bool,
     ) -> Report:
-        if getattr(opponent, "agent", opponent) is self:
-            raise ValueError("for self-play give no opponent; for a frozen self, copy.deepcopy it")
         if not (isinstance(callbacks, Sequence) and all(map(callable, callbacks))):
             raise TypeError(f"callbacks must be a list of callbacks or functions: {callbacks!r}")
-        config, machinery = self.config, self._machinery
-        threads = run.threads or (usable_cores() if run.unit == "seconds" else 1)
-        if isinstance(config.policy, Custom) or not (
-            opponent is None or players.is_native(opponent)
-        ):
-            threads = 1
-        trainer = _core.Trainer(
-            self._game._native,
-            machinery.function,
-            config.learner._native(),
-            machinery.experience,
-            config.policy._native(),
-            [position._native for position in starts],
-            None if opponent is None else players.native_player(opponent, self._game),
-            run.seat,
-            _core.Limits(**{run.unit: run.goal}),  # type: ignore[arg-type]
-            threads,
-        )
+        train, threads = self._slices(run, opponent, starts)
         self._run = run
 
         def run_slice(pause: _core.Limits) -> None:
             try:
                 with players.holding(self, opponent):
-                    trainer.run(pause)
+                    train(pause)
             except _core.Diverged as error:
                 self._divergence = (
-                    f"{error}. The likely cause is a step size ({config.learner.step_size}) too "
+                    f"{error}. The likely cause is a step size "
+                    f"({self.config.learner.step_size}) too "
                     "large for these inputs: lower it, or use the 'adagrad' or 'adam' optimizer"
                 )
                 raise DivergenceError(self._divergence) from None
 
-        return train_in_slices(self, run, run_slice, trainer.threads(), callbacks, progress)
+        return train_in_slices(self, run, run_slice, threads, callbacks, progress)
+
+    def _subject(self) -> str | Spec:
+        """What a file says the agent is for."""
+        return self.name
+
+    def _attachment(self) -> Any:
+        """What a pickle holds and a file does not."""
+        return None
+
+    def _attach(self, env: Any) -> None:
+        if env is not None:
+            raise ValueError(f"it plays {self.name}, and has no use for an environment")
 
     def _snapshot(self) -> _agent_file.Snapshot:
         with self._weights_lock:
             return _agent_file.take_snapshot(
-                self._game.name, self._seed, self._machinery, self._run
+                self._subject(), self._seed, self._machinery, self._run
             )
 
-    def _restore(
-        self, snapshot: _agent_file.Snapshot, policy: Policy | PolicyFunction | None
-    ) -> None:
-        header = snapshot.header
-        Agent.__init__(self, header.game, preset=header.config, policy=policy, seed=header.seed)
-        _agent_file.restore(self._machinery, snapshot)
-        self._run = header.run
-
-    def __getstate__(self) -> tuple[_agent_file.Snapshot, int, str | None]:
-        return self._snapshot(), self._moves_made, self._divergence
-
-    def __setstate__(self, state: tuple[_agent_file.Snapshot, int, str | None]) -> None:
-        self._restore(state[0], policy=None)
-        _, self._moves_made, self._divergence = state
+    def __reduce__(self) -> tuple[Any, ...]:
+        state = {"_moves_made": self._moves_made, "_divergence": self._divergence}
+        return _restored, (self._snapshot(), self._attachment(), {}), state
 
     def __repr__(self) -> str:
         return f"<tdplay.Agent for {self._game.name}, trained for {self.games:,} games>"
 
 
-def load(path: PathLike, *, policy: Policy | PolicyFunction | None = None) -> Agent:
-    """Reads a saved agent. No code is run. `policy` replaces the one that it trains with."""
-    agent = Agent.__new__(Agent)
+def _restored(snapshot: _agent_file.Snapshot, env: Any, parts: dict[str, Any]) -> Agent:
+    header = snapshot.header
+    subject = header.game if isinstance(header.game, Spec) else games.game(header.game)
+    config = replace(header.config, **parts)
+    agent = Agent(subject, preset=config, seed=header.seed)
+    _agent_file.restore(agent._machinery, snapshot)
+    agent._run = header.run
+    agent._attach(env)
+    return agent
+
+
+def load(
+    path: PathLike,
+    *,
+    env: Any = None,
+    features: Features | None = None,
+    learner: Learner | None = None,
+    policy: Policy | PolicyFunction | None = None,
+) -> Agent:
+    """Reads a saved agent. No code is run, so an environment of your own, and any part that holds
+    a function, is passed again.
+    """
+    given = {"features": features, "learner": learner, "policy": policy and as_policy(policy)}
     try:
-        agent._restore(_agent_file.read(path), policy)
+        return _restored(
+            _agent_file.read(path), env, {name: part for name, part in given.items() if part}
+        )
     except ValueError as error:
         raise ValueError(f"cannot load {path}: {error}") from None
-    return agent

@@ -8,12 +8,14 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from tdplay import envs, games
 from tdplay._settings import parsed, plain, suggestion
 from tdplay._system import PathLike
+from tdplay.envs import Spec
 from tdplay.features import Features, OneHot, StateKeys
-from tdplay.learners import Learner
-from tdplay.models import Linear, Model, Table
-from tdplay.policies import Custom, Policy, PolicyFunction
+from tdplay.learners import DQN, Learner
+from tdplay.models import MLP, Linear, Model, Table
+from tdplay.policies import Policy, PolicyFunction, as_policy
 
 _PRESETS = Path(__file__).with_name("presets")
 _PARTS = {"features": Features, "model": Model, "learner": Learner, "policy": Policy}
@@ -34,13 +36,6 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
                     f"{kind.__module__}.{kind.__name__}()" for kind in kinds.__args__
                 )
                 raise TypeError(f"{name} must be one of {choices}; it is {part!r}")
-        if isinstance(self.features, StateKeys) != isinstance(self.model, Table):
-            raise ValueError("the 'table' model and the 'state-keys' features go only together")
-        if self.model.output == "outcomes" and (self.learner._online or self.learner.draw):
-            raise ValueError(
-                "the 'outcomes' output needs an end-of-game learner, such as LambdaReturn, "
-                "and a draw worth 0"
-            )
 
     def to_dict(self) -> dict[str, Any]:
         """As TOML and JSON hold it. Settings that are None are left out."""
@@ -66,9 +61,7 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             learner = self.learner
             if (type(features), type(model)) != (type(self.features), type(self.model)):
                 learner = replace(learner, optimizer=None, step_size=None)
-        if callable(policy) and not isinstance(policy, type):
-            policy = Custom(policy)
-        return Config(features, model, learner, policy or self.policy)  # type: ignore[arg-type]
+        return Config(features, model, learner, as_policy(policy or self.policy))
 
     def updated(self, changes: Mapping[str, Any]) -> "Config":
         """Changes single settings, given as nested tables. A new `type` starts a table afresh."""
@@ -117,20 +110,41 @@ def read_toml(path: PathLike) -> dict[str, Any]:
         raise ValueError(f"{path} is not TOML in UTF-8: {error}") from None
 
 
-def _folder(game: str) -> Path:
-    """A variant, such as backgammon-one-point, shares its game's presets."""
-    return _PRESETS / game.partition("-")[0]
+def _files(name: str) -> dict[str, Path]:
+    """A variant, such as backgammon-one-point, shares its game's presets. Tasks share some too."""
+    family = name.partition("-")[0]
+    wanted = [family] if name in games.names() else ["any-task", family]
+    folders = [folder for each in wanted for folder in _PRESETS.iterdir() if folder.name == each]
+    return {path.stem: path for folder in folders for path in folder.glob("*.toml")}
 
 
 def presets(game: str) -> list[str]:
-    """The names of a game's presets."""
-    return sorted(path.stem for path in _folder(game).glob("*.toml"))
+    """The names of the presets of a game or a task."""
+    return sorted({"default", *_files(game)})
 
 
 def preset(game: str, name: str = "default") -> Config:
-    """One of a game's presets."""
+    """One of the presets of a game or a task."""
     if name not in (names := presets(game)):
         raise ValueError(
             f"{game} has no preset {name!r}{suggestion(str(name), names)}; its presets are {names}"
         )
-    return parsed(read_toml(_folder(game) / f"{name}.toml"), Config)
+    if name not in (files := _files(game)):
+        return task_preset(envs.env(game).spec, name)
+    return parsed(read_toml(files[name]), Config)
+
+
+def task_preset(
+    spec: Spec, name: str, model: Model | None = None, learner: Learner | None = None
+) -> Config:
+    """A task with no default of its own gets one that suits its spaces, or a given MLP or DQN."""
+    if name == "default":
+        bounded = all(None not in (axis.low, axis.high) for axis in spec.axes)
+        if (isinstance(model, MLP) and learner is None) or (
+            isinstance(learner, DQN) and model is None
+        ):
+            name = "dqn"
+        elif name not in _files(spec.name):
+            small = spec.states is not None and spec.states * spec.actions <= 10**6
+            name = "table" if small else "tiles" if bounded and len(spec.axes) <= 4 else "dqn"
+    return preset(spec.name, name)

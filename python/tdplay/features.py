@@ -1,4 +1,4 @@
-"""Encoders: what a model sees of a position.
+"""Encoders: what a model sees of a position, or of a task's observation.
 
 A game shows a position as cells, from the view of the side to move. State 0 is an empty cell.
 """
@@ -13,7 +13,24 @@ from numpy.typing import NDArray
 
 from tdplay import _core
 from tdplay._settings import Settings, Tally
+from tdplay._task_features import RBF, Bins, Function, Kanerva, Raw, Tiles
 from tdplay.games import Game, Position, native_position
+
+__all__ = [
+    "RBF",
+    "Bins",
+    "BoardFeatures",
+    "Features",
+    "Function",
+    "Kanerva",
+    "NTuples",
+    "OneHot",
+    "Raw",
+    "StateKeys",
+    "Tesauro",
+    "Tiles",
+    "Unary",
+]
 
 Sparse = tuple[NDArray[np.float32], NDArray[np.uint32], NDArray[np.int64]]
 MOST_TUPLES = 10_000
@@ -179,4 +196,5 @@ class StateKeys(_Features, frozen=True, tag="state-keys"):
         return _core.Encoder.state_keys(game._view(self.view), self.symmetric, index)
 
 
-Features = OneHot | Unary | Tesauro | NTuples | StateKeys
+BoardFeatures = OneHot | Unary | Tesauro | NTuples | StateKeys
+Features = BoardFeatures | Tiles | Bins | RBF | Kanerva | Raw | Function

@@ -1,20 +1,27 @@
-"""Learners: what each position's value is moved towards, and how fast."""
+"""Learners: what each value is moved towards, and how fast.
+
+`TD` and `MonteCarlo` serve games and single-agent tasks. `LambdaReturn` is for games, and the rest
+are for tasks. docs/parts.md and docs/tasks.md say which settings belong to which.
+"""
 
 from typing import Annotated, ClassVar, Literal
 
+import msgspec
 from msgspec import Meta
 
 from tdplay import _core, optimizers
-from tdplay._settings import Settings, Share, checked
+from tdplay._settings import Count, NotNegative, Settings, Share, Tally, checked
+from tdplay.policies import Policy
 from tdplay.schedules import Rate, native_rate, require_share
 
 Exploration = Literal["cut", "skip", "learn"]
+_Capacity = Annotated[int, Meta(ge=1, le=2**31)]
 
 
 class Replay(Settings, frozen=True):
     """Keeps the last `capacity` samples, and learns `ratio` of them again for each new one."""
 
-    capacity: Annotated[int, Meta(ge=1, le=2**31)] = 100_000
+    capacity: _Capacity = 100_000
     ratio: Annotated[float, Meta(gt=0, le=100)] = 1.0
 
 
@@ -30,16 +37,24 @@ class Search(Settings, frozen=True):
     learn: Literal["root", "leaf", "tree"] = "root"
 
 
+_GAME_SETTINGS = {"exploration", "tactics", "draw", "probabilities", "search", "patience", "replay"}
+_TASK_SETTINGS = {
+    "n",
+    "traces",
+    "residual",
+    "target",
+    "initial",
+    "costs",
+    "horizon",
+    "visits",
+    "values",
+}
+
+
 class _Learner(Settings, frozen=True, kw_only=True):
     step_size: Rate | None = None
     optimizer: optimizers.Name | optimizers.Optimizer | None = None
     discount: Share = 1.0
-    exploration: Exploration = "cut"
-    tactics: bool = False
-    draw: Annotated[float, Meta(ge=-1, le=1)] = 0.0
-    probabilities: bool = False
-    search: Search | None = None
-    patience: Annotated[int, Meta(ge=1, le=10_000)] | None = None
 
     _online: ClassVar[bool] = False
 
@@ -58,8 +73,27 @@ class _Learner(Settings, frozen=True, kw_only=True):
 
     def _validate(self) -> None:
         require_share("lam", self._lambda())
-        if self.search and self.draw:
+        if getattr(self, "search", None) and getattr(self, "draw", 0):
             raise ValueError("search takes a game to be zero-sum, so a draw must be worth 0")
+
+    def _require_fit_for(self, game: bool) -> None:
+        kind, foreign = (
+            ("games", _TASK_SETTINGS) if game else ("single-agent tasks", _GAME_SETTINGS)
+        )
+        if not isinstance(self, GameLearner if game else TaskLearner):
+            raise ValueError(f"{type(self).__name__} is not a learner for {kind}")
+        for field in msgspec.structs.fields(self):
+            if field.name in foreign and getattr(self, field.name) != field.default:
+                raise ValueError(f"the learner's setting {field.name!r} is not for {kind}")
+
+
+class _ForGames(_Learner, frozen=True, kw_only=True):
+    exploration: Exploration = "cut"
+    tactics: bool = False
+    draw: Annotated[float, Meta(ge=-1, le=1)] = 0.0
+    probabilities: bool = False
+    search: Search | None = None
+    patience: Annotated[int, Meta(ge=1, le=10_000)] | None = None
 
     def _native(self) -> _core.Method:
         replay, search = self._replay(), self.search or Search(depth=1)
@@ -77,18 +111,41 @@ class _Learner(Settings, frozen=True, kw_only=True):
         )
 
 
-class TD(_Learner, frozen=True, tag="td"):
-    """TD(λ) with online accumulating traces; TD(0) by default. After every move:
+_Initial = Annotated[float, Meta(ge=-1e9, le=1e9)]
+_Steps = Annotated[int, Meta(ge=1, le=100_000)]
+Traces = Literal["accumulating", "replacing", "true-online"]
 
-    δ = γ V(s') - V(s);  e = γλ e + ∇V(s);  w += α δ e
+
+class _ForTasks(_Learner, frozen=True, kw_only=True):
+    discount: Share = 0.99
+    initial: _Initial = 0.0
+    costs: bool = False
+    horizon: Count | None = None
+
+
+# A struct has one line of bases, so the learners for both kinds repeat the settings of tasks.
+class _ForBoth(_ForGames, frozen=True, kw_only=True):
+    initial: _Initial = 0.0
+    costs: bool = False
+    horizon: Count | None = None
+    target: Policy | None = None
+
+
+class TD(_ForBoth, frozen=True, tag="td"):
+    """TD(λ) for V, with online traces; TD(0) by default. After every step:
+
+    δ = r + γ V(s') - V(s);  e = γλ e + ∇V(s);  w += α δ e
     """
 
     lam: Rate = 0.0
+    n: _Steps = 1
+    traces: Traces = "accumulating"
+    residual: bool = False
 
     _online = True
 
 
-class LambdaReturn(_Learner, frozen=True, tag="lambda-return"):
+class LambdaReturn(_ForGames, frozen=True, tag="lambda-return"):
     """After each game, moves each value towards G(t) = γ ((1 - λ) V(s') + λ G(t + 1)).
 
     It costs one update a step whatever λ is, and an MLP learns it in minibatches.
@@ -98,11 +155,62 @@ class LambdaReturn(_Learner, frozen=True, tag="lambda-return"):
     replay: Replay | None = None
 
 
-class MonteCarlo(_Learner, frozen=True, kw_only=True, tag="monte-carlo"):
-    """After each game, moves each value towards the discounted result."""
+class MonteCarlo(_ForBoth, frozen=True, kw_only=True, tag="monte-carlo"):
+    """After each game or episode, moves each value towards the discounted result.
+
+    On a task it learns the `values` Q or V, from the first of its `visits` or from every one.
+    """
 
     exploration: Exploration = "learn"
     replay: Replay | None = None
+    visits: Literal["every", "first"] = "every"
+    values: Literal["Q", "V"] = "Q"
 
 
-Learner = TD | LambdaReturn | MonteCarlo
+class _ActionValues(_ForTasks, frozen=True):
+    lam: Rate = 0.0
+    n: _Steps = 1
+    traces: Traces = "accumulating"
+    residual: bool = False
+
+
+class Sarsa(_ActionValues, frozen=True, kw_only=True, tag="sarsa"):
+    """δ = r + γ Q(s', a') - Q(s, a), with importance weights if there is a `target` policy."""
+
+    target: Policy | None = None
+
+
+class ExpectedSarsa(_ActionValues, frozen=True, kw_only=True, tag="expected-sarsa"):
+    """δ = r + γ Σ π(a' | s') Q(s', a') - Q(s, a), where π is `target`, or the agent's policy."""
+
+    target: Policy | None = None
+
+
+class QLearning(_ActionValues, frozen=True, kw_only=True, tag="q-learning"):
+    """δ = r + γ max Q(s', ·) - Q(s, a). With λ or n it is Watkins': exploring cuts the trace.
+
+    With `double`, one of two estimates picks the action and the other values it.
+    """
+
+    double: bool = False
+
+
+class DQN(_ForTasks, frozen=True, kw_only=True, tag="dqn"):
+    """Q-learning from a replay buffer of `capacity`, towards a target network.
+
+    After `start` steps, every `every` steps it makes `updates` updates on minibatches. The target
+    is copied every `target_every` steps. The loss turns linear at an error of `huber`, if not 0.
+    """
+
+    capacity: _Capacity = 100_000
+    start: Tally = 1000
+    every: Count = 4
+    updates: Annotated[int, Meta(ge=1, le=10**6)] = 1
+    target_every: Count = 500
+    huber: NotNegative = 1.0
+    double: bool = False
+
+
+GameLearner = TD | LambdaReturn | MonteCarlo
+TaskLearner = TD | MonteCarlo | Sarsa | ExpectedSarsa | QLearning | DQN
+Learner = GameLearner | TaskLearner

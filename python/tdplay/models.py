@@ -22,9 +22,12 @@ class Table(Settings, frozen=True, tag="table"):
 
 
 class Linear(Settings, frozen=True, tag="linear"):
-    """A weighted sum of the inputs, with weights that start at 0."""
+    """A weighted sum of the inputs, with weights that start at 0.
 
-    output: Output = "tanh"
+    The output is by default "tanh" for a game and "identity" for a task, as it is for an MLP.
+    """
+
+    output: Output | None = None
 
 
 _Width = Annotated[int, Meta(ge=1, le=65_536)]
@@ -35,7 +38,7 @@ class MLP(Settings, frozen=True, tag="mlp"):
 
     hidden: Annotated[tuple[_Width, ...], Meta(min_length=1, max_length=100)] = (64,)
     activation: Literal["relu", "tanh", "sigmoid"] = "relu"
-    output: Output = "tanh"
+    output: Output | None = None
     batch_size: Annotated[int, Meta(ge=1, le=65_536)] = 64
 
     def _weights(self, inputs: int) -> int:

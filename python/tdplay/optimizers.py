@@ -62,5 +62,11 @@ class TemporalCoherence(_Optimizer, frozen=True, tag="coherence"):
     _step = 0.5
 
 
-Optimizer = SGD | Momentum | Adagrad | Adam | TemporalCoherence
-Name = Literal["sgd", "momentum", "adagrad", "adam", "coherence"]
+class Average(_Optimizer, frozen=True, tag="average"):
+    """n += 1;  w += α g / n. In a table, with α = 1, a value is the mean of its targets."""
+
+    _step = 1.0
+
+
+Optimizer = Average | SGD | Momentum | Adagrad | Adam | TemporalCoherence
+Name = Literal["sgd", "momentum", "adagrad", "adam", "coherence", "average"]

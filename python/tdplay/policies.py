@@ -1,15 +1,19 @@
 """Policies: how an agent chooses its moves while it trains."""
 
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 from msgspec import Meta
+from msgspec.structs import force_setattr
 from numpy.typing import ArrayLike, NDArray
 
 from tdplay import _core
-from tdplay._settings import Settings, Share
+from tdplay._settings import Positive, Settings, Share, checked, require_function
 from tdplay.schedules import Rate, native_rate, require_share
+
+if TYPE_CHECKING:
+    from tdplay.envs import Spec
 
 PolicyFunction = Callable[[NDArray[np.float32]], ArrayLike]
 
@@ -29,21 +33,26 @@ class _Policy(Settings, frozen=True):
         return weights
 
     def _native(self) -> _core.Policy:
-        raise NotImplementedError
+        raise ValueError(f"{type(self).__name__} cannot be used here: see its documentation")
+
+    def _for_task(self, spec: "Spec") -> _core.ActionPolicy:
+        if getattr(self, "greedy_side", 0) or getattr(self, "random_start", 0):
+            raise ValueError("greedy_side and random_start are for games")
+        return _core.ActionPolicy.of_values(self._native())
 
 
 class Greedy(_Policy, frozen=True, tag="greedy"):
     """Always a best move; each of several is equally likely."""
 
     def _native(self) -> _core.Policy:
-        return _core.Policy.epsilon_greedy(native_rate(0.0), 0.0, 0)
+        return _core.Policy.epsilon_greedy(native_rate(0.0), False, 0.0, 0)
 
 
 class Uniform(_Policy, frozen=True, tag="uniform"):
     """Every legal move is equally likely."""
 
     def _native(self) -> _core.Policy:
-        return _core.Policy.epsilon_greedy(native_rate(1.0), 0.0, 0)
+        return _core.Policy.epsilon_greedy(native_rate(1.0), False, 0.0, 0)
 
 
 class _Exploring(_Policy, frozen=True, kw_only=True):
@@ -57,16 +66,20 @@ class _Exploring(_Policy, frozen=True, kw_only=True):
 
 
 class EpsilonGreedy(_Exploring, frozen=True, tag="epsilon-greedy"):
-    """With chance `epsilon` any legal move, else a best one."""
+    """With chance `epsilon` any legal move, else a best one.
+
+    With `others_only`, exploring never picks the greedy move.
+    """
 
     epsilon: Rate = 0.1
+    others_only: bool = False
 
     def _validate(self) -> None:
         require_share("epsilon", self.epsilon)
 
     def _native(self) -> _core.Policy:
         return _core.Policy.epsilon_greedy(
-            native_rate(self.epsilon), self.greedy_side, self.random_start
+            native_rate(self.epsilon), self.others_only, self.greedy_side, self.random_start
         )
 
 
@@ -94,20 +107,88 @@ class Custom(_Policy, frozen=True, tag="custom"):
     function: Any
 
     def _native(self) -> _core.Policy:
-        if not callable(self.function):
-            raise ValueError(
-                f"the policy {self.function!r} is Python code, which files do not hold: "
-                "pass it again, as in tdplay.load(path, policy=...)"
-            )
+        require_function(self.function, "policy")
         return _core.Policy.custom(self._checked_probabilities)
 
     def _checked_probabilities(self, values: NDArray[np.float32]) -> NDArray[np.float32]:
-        result = np.asarray(self.function(values), np.float32)
-        if result.shape != values.shape or not (result.min() >= 0 and abs(result.sum() - 1) < 1e-3):
-            raise ValueError(
-                f"a policy must return {len(values)} probabilities that sum to 1, not {result}"
+        return _probabilities(self.function(values), len(values))
+
+
+def _probabilities(returned: Any, count: int) -> NDArray[np.float32]:
+    result = np.asarray(returned, np.float32)
+    if result.shape != (count,) or not (result.min() >= 0 and abs(result.sum() - 1) < 1e-3):
+        raise ValueError(f"a policy must return {count} probabilities that sum to 1, not {result}")
+    return result
+
+
+class UCB(_Policy, frozen=True, tag="ucb"):
+    """For `tdplay.bandits`: the arm with the highest Q + c √(ln t / pulls), untried ones first."""
+
+    c: Positive = 2.0
+
+
+def policy_table(
+    policy: ArrayLike, states: int, actions: int, first_action: int = 0
+) -> NDArray[np.float64]:
+    """A row of probabilities for each state, from such rows or from one action for each."""
+    table = np.asarray(policy, float)
+    if table.shape == (states,):
+        table = (table[:, None] == first_action + np.arange(actions)).astype(float)
+    if table.shape != (states, actions):
+        raise ValueError(
+            f"a policy must have shape ({states},) or ({states}, {actions}), not {table.shape}"
+        )
+    for state in np.flatnonzero(~((table.min(axis=1) >= 0) & (abs(table.sum(axis=1) - 1) < 1e-6)))[
+        :1
+    ]:
+        raise ValueError(
+            f"the policy for state {state} is not an action, or probabilities that sum to 1"
+        )
+    return table
+
+
+class Given(_Policy, frozen=True, tag="given"):
+    """For tasks: a fixed policy, to evaluate or to behave by.
+
+    It is an action or a row of probabilities for each state; or a function from the observation,
+    as a flat array, to one of those. A saved agent keeps only a function's name.
+    """
+
+    policy: Any
+
+    def _validate(self) -> None:
+        if not (callable(self.policy) or isinstance(self.policy, str)):
+            force_setattr(
+                self,
+                "policy",
+                checked("Given.policy", self.policy, tuple[float | tuple[float, ...], ...]),
             )
-        return result
+
+    def _for_task(self, spec: "Spec") -> _core.ActionPolicy:
+        if isinstance(self.policy, tuple):
+            if spec.states is None:
+                raise ValueError("a policy for continuous observations must be a function")
+            table = policy_table(self.policy, spec.states, spec.actions, spec.first_action)
+            return _core.ActionPolicy.table(spec._native(), table)
+        require_function(self.policy, "policy")
+        actions = spec.first_action + np.arange(spec.actions)
+
+        def chances(observation: NDArray[np.float32]) -> NDArray[np.float32]:
+            answer = self.policy(observation)
+            return _probabilities(answer if np.ndim(answer) else actions == answer, spec.actions)
+
+        return _core.ActionPolicy.function(chances, spec.actions)
 
 
-Policy = Greedy | Uniform | EpsilonGreedy | Softmax | Custom
+Policy = Greedy | Uniform | EpsilonGreedy | Softmax | UCB | Given | Custom
+
+
+def as_policy(policy: Policy | PolicyFunction) -> Policy:
+    """A bare function is a `Custom` policy."""
+    if isinstance(policy, Policy):
+        return policy
+    if callable(policy) and not isinstance(policy, type):
+        return Custom(policy)
+    raise TypeError(
+        f"policy must be one of tdplay.policies, such as Softmax(), or a function; it is {policy!r}"
+    )

@@ -73,6 +73,10 @@ def native_rate(rate: Rate) -> _core.Schedule:
     return _core.Schedule(_core.Curve.constant, rate, rate, _core.Unit.budget, 1, 1)
 
 
+def spans_budget(rate: object) -> bool:
+    return isinstance(rate, _Schedule) and not (rate.steps or rate.games)
+
+
 def require_share(name: str, rate: Rate) -> None:
     if (max(rate.start, rate.end) if isinstance(rate, _Schedule) else rate) > 1:
         raise ValueError(f"{name} must stay between 0 and 1, but it is {rate!r}")

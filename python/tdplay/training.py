@@ -3,10 +3,12 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 from tdplay import _core
 from tdplay._settings import Count, NotNegative, Positive, Tally, Threads, checked
@@ -32,6 +34,10 @@ class Report:
     seconds: float  # without the time spent in callbacks
     threads: int
     error: float  # the root mean square of the errors learnt from
+    # On a task, once the call is over: the return of each episode that ended.
+    returns: NDArray[np.float32] = field(
+        default_factory=lambda: np.zeros(0, np.float32), repr=False, compare=False
+    )
 
 
 class Run(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -47,6 +53,9 @@ class Run(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         if self.unit != "seconds" and not isinstance(self.goal, int):
             raise ValueError(f"a goal in {self.unit} must be a whole number")
+
+    def limits(self) -> _core.Limits:
+        return _core.Limits(**{self.unit: self.goal})  # type: ignore[arg-type]
 
     def remaining(self, experience: _core.Experience) -> float:
         spent: float = getattr(experience, self.unit)
@@ -111,7 +120,7 @@ def train_in_slices(
         return Report(games, steps, seconds, threads, math.sqrt(squared_error / max(1, errors)))
 
     total = run.remaining(experience)
-    with _progress_bar(agent.game.name, total, progress) as show:
+    with _progress_bar(agent.name, total, progress) as show:
         stopping = total == 0
         while not stopping:
             due = {c: c._next_due(experience) for c in callbacks if isinstance(c, Callback)}

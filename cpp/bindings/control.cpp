@@ -1,0 +1,188 @@
+// The bindings of single-agent features, learning and play.
+#include "learning/control.hpp"
+
+#include <pybind11/native_enum.h>
+
+#include "bindings/python_env.hpp"
+
+namespace tdplay {
+namespace {
+
+// Calls a Python function of an observation that must return `size` numbers.
+auto python_mapping(py::function function, size_t size) {
+  return [function = share(std::move(function)), size](Observation observation, float* out) {
+    const py::gil_scoped_acquire gil;
+    const Array<float> result((*function)(array_of(observation)));
+    require(std::cmp_equal(result.size(), size), "a function returned the wrong number of values");
+    std::ranges::copy(span_of(result), out);
+  };
+}
+
+Percept percept_of(py::handle observation, py::handle mask) {
+  Percept percept;
+  flatten(observation, percept.observation);
+  read_mask(mask, percept.legal);
+  return percept;
+}
+
+// Runs `work` without the GIL, unless the environment is Python's.
+template <class Work>
+auto with_env(Env& env, Work work) {
+  std::optional<py::gil_scoped_release> released;
+  if (dynamic_cast<PythonEnv*>(&env) == nullptr) released.emplace();
+  return work();
+}
+
+void bind_functions(py::module_& module) {
+  py::classh<ObservationEncoder>(module, "ObservationEncoder")
+      .def_static("tiles", &make_tiles)
+      .def_static("raw", &make_raw_inputs)
+      .def_static("prototypes", &make_prototypes)
+      .def("inputs", &ObservationEncoder::inputs)
+      .def("active", &ObservationEncoder::active);
+
+  py::classh<TaskFunction>(module, "TaskFunction")
+      .def(py::init([](const Spaces& spaces, std::optional<py::function> transform,
+                       size_t encoded_size, std::shared_ptr<ObservationEncoder> encoder,
+                       std::shared_ptr<Model> model, size_t estimates, float initial) {
+        TaskFunction function{spaces,           {},        encoded_size, std::move(encoder),
+                              std::move(model), estimates, initial};
+        if (!transform) return function;
+        function.transform = [map = python_mapping(*transform, encoded_size), encoded_size](
+                                 Observation observation, std::vector<float>& out) {
+          out.resize(encoded_size);
+          map(observation, out.data());
+        };
+        return function;
+      }));
+  module.def("record_floats", &ReplayLearner::record_floats);
+
+  py::classh<ActionPolicy>(module, "ActionPolicy")
+      .def_static("of_values", [](const Policy& policy) { return ActionPolicy{policy, {}}; })
+      .def_static("function",
+                  [](py::function function, size_t actions) {
+                    return ActionPolicy{{}, python_mapping(std::move(function), actions)};
+                  })
+      .def_static("table", [](const Spaces& spaces, const Array<float>& table) {
+        std::shared_ptr<const ObservationEncoder> states =
+            make_tiles(spaces.dimensions, std::vector<uint32_t>(spaces.dimensions.size(), 1), 1,
+                       size_t{1} << 31);
+        const size_t actions = spaces.actions;
+        require(std::cmp_equal(table.size(), states->inputs() * actions),
+                "the policy needs a row for each state");
+        const auto rows =
+            std::make_shared<const std::vector<float>>(table.data(), table.data() + table.size());
+        return ActionPolicy{{}, [=](Observation observation, float* out) {
+                              thread_local FeatureBatch state;
+                              state.clear();
+                              states->add(observation, state);
+                              std::copy_n(&(*rows)[state.features[0].row * actions], actions, out);
+                            }};
+      });
+}
+
+void bind_methods(py::module_& module) {
+  py::native_enum<Bootstrap>(module, "Bootstrap", "enum.Enum")
+      .value("state", Bootstrap::state)
+      .value("sampled", Bootstrap::sampled)
+      .value("expected", Bootstrap::expected)
+      .value("best", Bootstrap::best)
+      .finalize();
+  py::native_enum<Backup>(module, "Backup", "enum.Enum")
+      .value("steps", Backup::steps)
+      .value("every_visit", Backup::every_visit)
+      .value("first_visit", Backup::first_visit)
+      .value("accumulating", Backup::accumulating)
+      .value("replacing", Backup::replacing)
+      .value("true_online", Backup::true_online)
+      .value("residual", Backup::residual)
+      .value("replay", Backup::replay)
+      .finalize();
+  py::classh<ReplayPlan>(module, "ReplayPlan")
+      .def(py::init<size_t, size_t, uint64_t, uint64_t, uint64_t, uint64_t, float>());
+  py::classh<ControlMethod>(module, "ControlMethod")
+      .def(py::init<Bootstrap, Backup, bool, size_t, Schedule, Schedule, float, float, uint64_t,
+                    ActionPolicy, std::optional<ActionPolicy>, ReplayPlan>());
+}
+
+// One step of a vector of environments: each of `lanes` begins an episode, or with `results` (rows
+// of reward, terminated and truncated) advances one. Their next actions are written to `actions`.
+void step_lanes(Control& control, const Array<int64_t>& lanes, const Array<float>& observations,
+                const std::optional<Array<uint8_t>>& masks,
+                const std::optional<Array<double>>& results, py::array_t<int64_t>& actions) {
+  const size_t size = control.spaces().dimensions.size();
+  const size_t mask_size = masks ? control.spaces().actions : 0;
+  require(std::cmp_equal(observations.size(), control.lanes() * size),
+          "the observations do not fit their space");
+  require(!masks || std::cmp_equal(masks->size(), control.lanes() * mask_size),
+          "an action mask has the wrong length");
+  Percept percept;
+  for (const int64_t lane : span_of(lanes)) {
+    int64_t& action = actions.mutable_at(lane);
+    require(std::cmp_less(lane, control.lanes()) && lane >= 0, "there is no such lane");
+    percept.observation.assign(observations.data() + lane * size,
+                               observations.data() + (lane + 1) * size);
+    if (masks)
+      percept.legal.assign(masks->data() + lane * mask_size,
+                           masks->data() + (lane + 1) * mask_size);
+    if (results) {
+      percept.reward = results->at(0, lane);
+      percept.terminated = results->at(1, lane) != 0;
+      percept.truncated = results->at(2, lane) != 0;
+    }
+    action = results ? control.advance(lane, percept) : control.begin(lane, percept);
+  }
+}
+
+void bind_runs(py::module_& module) {
+  py::classh<Control>(module, "Control")
+      .def(py::init<std::shared_ptr<TaskFunction>, ControlMethod, std::shared_ptr<Model>,
+                    std::shared_ptr<Experience>, const Limits&, size_t>())
+      .def("run", [](Control& control, Env& env,
+                     const Limits& pause) { with_env(env, [&] { control.run(env, pause); }); })
+      .def("step_lanes", &step_lanes)
+      .def("has_reached", &Control::has_reached)
+      .def("returns", [](const Control& control) { return array_of(control.returns()); });
+
+  py::classh<TaskPlayer>(module, "TaskPlayer")
+      .def(py::init<std::shared_ptr<TaskFunction>, std::optional<ActionPolicy>>())
+      .def("act",
+           [](TaskPlayer& player, const py::object& observation, const py::object& mask,
+              uint64_t seed, uint64_t draw) {
+             Rng rng(seed, Stream::play, draw);
+             return player.act(percept_of(observation, mask), rng);
+           })
+      .def("outputs",
+           [](TaskPlayer& player, const py::object& observation) {
+             return array_of<float>(player.look(percept_of(observation, py::none())).outputs);
+           })
+      .def("inputs",
+           [](TaskPlayer& player, const py::object& observation) {
+             std::vector<float> inputs(player.function().encoder->inputs());
+             for (const auto [row, value] :
+                  player.look(percept_of(observation, py::none())).features.item(0))
+               inputs[row] += value;
+             return array_of<float>(inputs);
+           })
+      .def("play",
+           [](TaskPlayer& player, Env& env, uint64_t episodes, uint64_t most_steps, uint64_t seed) {
+             return with_env(env, [&] {
+               std::vector<std::pair<double, uint64_t>> results;
+               while (results.size() < episodes) {
+                 Rng rng(seed, Stream::play, results.size());
+                 results.push_back(player.play_episode(env, most_steps, rng));
+               }
+               return results;
+             });
+           });
+}
+
+}  // namespace
+
+void bind_control(py::module_& module) {
+  bind_functions(module);
+  bind_methods(module);
+  bind_runs(module);
+}
+
+}  // namespace tdplay

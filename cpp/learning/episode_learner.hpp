@@ -1,0 +1,81 @@
+// Acts and learns along one stream of episodes. It is told what happened, and says what to do next,
+// so that one class serves our environments, Gymnasium's, and each lane of a vector of them.
+#pragma once
+
+#include <unordered_set>
+
+#include "learning/replay_learner.hpp"
+
+namespace tdplay {
+
+class EpisodeLearner {
+ public:
+  // Without `replay` it updates the weights itself.
+  EpisodeLearner(const TaskFunction& function, const ControlMethod& method, Experience& experience,
+                 ReplayLearner* replay);
+
+  uint32_t begin(const Percept& percept, const Clock& clock, Rng& rng);
+  // Learns from the last action. The action returned means nothing if the episode is over.
+  uint32_t advance(const Percept& percept, const Clock& clock, Rng& rng);
+
+ private:
+  // An action, and what the step before it learns from it.
+  struct Choice {
+    uint32_t action = 0;
+    float bootstrap = 0;  // the value of the situation
+    float taken = 0;      // the estimate that the later return replaces
+    float weight = 0;     // how much of that return counts: 1, an importance ratio, or 0 to cut
+  };
+  struct Step {
+    FeatureBatch features;
+    size_t output;
+    float weight;
+    float reward;
+    Choice next;
+  };
+
+  void choose(const Clock& clock, Rng& rng);
+  void value_choice(size_t index, const Clock& clock, Rng& rng);
+  size_t output_of(uint32_t action) const {
+    return method_.bootstrap == Bootstrap::state ? 0 : learning_ + action;
+  }
+  // Q(s, a) is of the action taken whoever chose it; V(s) needs the importance ratio.
+  float own_weight() const { return method_.bootstrap == Bootstrap::state ? choice_.weight : 1; }
+  float value_now(const FeatureBatch& features, size_t output);
+  void learn(const FeatureBatch& features, size_t output, float target, float weight);
+
+  void learn_by_traces(float target, float lambda, bool cut);
+  void learn_by_residual(float target, bool terminated);
+  void learn_by_returns(float reward, bool cut);
+  void learn_oldest(size_t count);
+
+  const TaskFunction& function_;
+  const ControlMethod& method_;
+  Experience& experience_;
+  ReplayLearner* replay_;
+  std::unique_ptr<Workspace> workspace_;
+  size_t width_;
+  bool needs_chances_;
+
+  std::unique_ptr<Situation> now_ = std::make_unique<Situation>();
+  std::unique_ptr<Situation> next_ = std::make_unique<Situation>();
+  Choice choice_;
+  Choice next_choice_;
+  size_t learning_ = 0;  // the first output of the estimate that learns in this step
+  float step_size_ = 0;
+  float old_value_ = 0;  // for true online traces
+  uint64_t since_cut_ = 0;
+
+  std::vector<Step> steps_;  // those from `oldest_` to `end_` wait for their returns
+  size_t oldest_ = 0;
+  size_t end_ = 0;
+  std::vector<float> returns_;
+  std::unordered_set<uint64_t> visited_;
+  std::vector<float> behaviour_;  // probabilities of the legal actions in `next_`
+  std::vector<float> target_;
+  std::vector<float> errors_;
+  FeatureBatch both_;
+  Scratch<float> scratch_;
+};
+
+}  // namespace tdplay

@@ -1,0 +1,194 @@
+"""Finite Markov decision processes, to plan in or to learn in."""
+
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tdplay import _core
+from tdplay._settings import Count, checked
+from tdplay.envs._base import MOST_STATES, BuiltIn
+
+_TOLERANCE = 1e-6
+
+
+class MDP(BuiltIn):
+    """`transitions[s, a, t]` is the chance that action a leads from state s to state t. It may also
+    be a SciPy sparse matrix with the row s * actions + a.
+
+    `rewards` is indexed by [s], [s, a] or [s, a, t]. `terminal` lists the states that end an
+    episode, or is a mask of them. `start` is a state or a distribution; by default any state that
+    is not terminal. `legal[s, a]` may rule actions out.
+    """
+
+    def __init__(
+        self,
+        transitions: Any,
+        rewards: ArrayLike,
+        *,
+        terminal: ArrayLike = (),
+        start: ArrayLike | None = None,
+        legal: ArrayLike | None = None,
+        time_limit: int | None = None,
+    ) -> None:
+        shape, (states, actions, nexts), chances = _entries(transitions)
+        rewards = np.asarray(rewards, float)
+        if rewards.ndim == 0 or rewards.shape != shape[: rewards.ndim]:
+            raise ValueError(
+                f"rewards must have shape {shape[:1]}, {shape[:2]} or {shape}, not {rewards.shape}"
+            )
+        if not np.isfinite(rewards).all():
+            raise ValueError("a reward is NaN or infinite")
+        allowed = np.ones(shape[:2], bool) if legal is None else np.asarray(legal, bool)
+        if allowed.shape != shape[:2]:
+            raise ValueError(f"legal must have shape {shape[:2]}, not {allowed.shape}")
+        ends = np.zeros(shape[0], bool)
+        if np.size(terminal):
+            try:
+                ends[np.asarray(terminal)] = True
+            except IndexError as error:
+                raise ValueError(f"terminal must list states, or be a mask: {error}") from None
+        gains = rewards[(states, actions, nexts)[: rewards.ndim]]
+        rows = np.column_stack([states, actions, nexts, chances, gains, ~ends[nexts]])
+        rows = rows[allowed[states, actions] & ~ends[states]]
+        self._build("mdp", rows, shape[:2], allowed & ~ends[:, None], start, time_limit)
+        if stuck := np.flatnonzero(~allowed.any(axis=1) & ~ends).tolist():
+            raise ValueError(f"state {stuck[0]} has no legal action, and is not terminal")
+
+    @classmethod
+    def from_rows(
+        cls,
+        rows: ArrayLike,
+        *,
+        states: int | None = None,
+        start: ArrayLike | None = None,
+        time_limit: int | None = None,
+        name: str = "mdp",
+    ) -> Self:
+        """From rows of (state, action, next state, probability, reward, goes on).
+
+        "Goes on" is 0 where the episode ends, else 1. An action with no rows is illegal, and a
+        state with none is terminal.
+        """
+        table = np.asarray(rows, float)
+        if table.ndim != 2 or table.shape[1] != 6 or not len(table):
+            raise ValueError("expected rows of (state, action, next, probability, reward, goes on)")
+        indices = table[:, :3]
+        if not ((indices >= 0) & (indices < MOST_STATES) & (indices == np.floor(indices))).all():
+            raise ValueError(f"states and actions are whole numbers from 0 to {MOST_STATES - 1:,}")
+        if not np.isin(table[:, 5], (-1, 0, 1)).all():
+            raise ValueError("the last column is 1 where the episode goes on, and 0 where it ends")
+        size = max(states or 0, int(indices[:, [0, 2]].max()) + 1)
+        mdp = cls.__new__(cls)
+        mdp._build(name, table, (size, int(indices[:, 1].max()) + 1), None, start, time_limit)
+        return mdp
+
+    @classmethod
+    def from_gymnasium(cls, env: Any) -> Self:
+        """From the table `P` that Gymnasium's toy-text environments carry."""
+        inner = env.unwrapped
+        if not hasattr(inner, "P"):
+            raise ValueError(f"{env} has no table of transitions to plan with")
+        rows = [
+            (state, action, following, chance, reward, not ends)
+            for state, by_action in inner.P.items()
+            for action, outcomes in by_action.items()
+            for chance, following, reward, ends in outcomes
+        ]
+        limit = env.spec.max_episode_steps if env.spec else None
+        return cls.from_rows(
+            rows, start=getattr(inner, "initial_state_distrib", None), time_limit=limit
+        )
+
+    def _build(
+        self,
+        name: str,
+        rows: NDArray[np.float64],
+        shape: tuple[int, ...],
+        needed: NDArray[np.bool_] | None,
+        start: ArrayLike | None,
+        time_limit: int | None,
+    ) -> None:
+        self.states, self.actions = shape
+        if self.states > MOST_STATES or self.states * self.actions > 2**28:
+            raise ValueError(
+                f"an MDP has at most {MOST_STATES:,} states and 2^28 state-action pairs"
+            )
+        if not np.isfinite(rows).all() or (rows[:, 3] < 0).any():
+            raise ValueError(
+                "probabilities and rewards must be finite, and probabilities not negative"
+            )
+        pairs = (rows[:, 0] * self.actions + rows[:, 1]).astype(np.int64)
+        sums = np.bincount(pairs, rows[:, 3], self.states * self.actions).reshape(shape)
+        if needed is None:
+            needed = np.bincount(pairs, minlength=sums.size).reshape(shape) > 0
+        for state, action in np.argwhere(needed & (abs(sums - 1) > _TOLERANCE))[:1]:
+            raise ValueError(
+                f"the probabilities of action {action} in state {state} sum to "
+                f"{sums[state, action]:.8g}, not 1"
+            )
+
+        # A terminal state keeps every action, each of which ends at once with nothing.
+        self.terminal: NDArray[np.bool_] = ~needed.any(axis=1)
+        state, action = np.nonzero(np.broadcast_to(self.terminal[:, None], shape))
+        resting = np.column_stack([state, action, state, np.tile([1, 0, 0], (len(state), 1))])
+        rows = np.concatenate([rows[rows[:, 3] > 0], resting])
+        rows[self.terminal[rows[:, 2].astype(int)], 5] = 0
+        self.rows = rows[np.argsort(rows[:, 0] * self.actions + rows[:, 1], kind="stable")]
+        self.legal: NDArray[np.bool_] = needed | self.terminal[:, None]
+        self.start = self._distribution(start)
+        self.time_limit: int | None = checked("time_limit", time_limit, Count | None)
+        super().__init__(name)
+
+    def _distribution(self, start: ArrayLike | None) -> NDArray[np.float64]:
+        if start is None:
+            chances = ~self.terminal / max(1, (~self.terminal).sum())
+        else:
+            chances = np.asarray(
+                np.arange(self.states) == start if np.ndim(start) == 0 else start, float
+            )
+        if chances.shape != (self.states,) or not (
+            chances.min() >= 0 and abs(chances.sum() - 1) <= _TOLERANCE
+        ):
+            raise ValueError(
+                f"start must be one of the {self.states} states, or probabilities for "
+                "each that sum to 1"
+            )
+        return chances
+
+    @cached_property
+    def _model(self) -> _core.Mdp:
+        states, actions, nexts, chances, rewards, carries = self.rows.T
+        counts = np.bincount(
+            (states * self.actions + actions).astype(np.int64), minlength=self.states * self.actions
+        )
+        ends = np.concatenate([[0], np.cumsum(counts)])
+        return _core.Mdp(self.actions, ends, chances, rewards, nexts, carries, self.start)
+
+    def _native(self) -> _core.BuiltInEnv:
+        return _core.BuiltInEnv.mdp(self._model, self.time_limit or 0)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in super().__getstate__().items() if name != "_model"}
+
+
+def _entries(
+    transitions: Any,
+) -> tuple[tuple[int, ...], tuple[NDArray[np.intp], ...], NDArray[np.float64]]:
+    """The shape, and the indices and values of the entries that are not zero."""
+    if hasattr(transitions, "tocoo") and len(transitions.shape) == 2:
+        sparse, (pairs, states) = transitions.tocoo(), transitions.shape
+        if pairs % states:
+            raise ValueError(
+                f"a sparse matrix needs states * actions rows, not {pairs} for {states} states"
+            )
+        actions = pairs // states
+        return (states, actions, states), (*np.divmod(sparse.row, actions), sparse.col), sparse.data
+    dense = np.asarray(transitions, float)
+    if dense.ndim != 3 or dense.shape[0] != dense.shape[2] or not dense.size:
+        raise ValueError(
+            f"transitions must have shape (states, actions, states), not {dense.shape}"
+        )
+    indices = np.nonzero(dense)
+    return dense.shape, indices, dense[indices]
