@@ -64,6 +64,24 @@ def test_evaluate_stops_when_patience_runs_out():
     assert agent.games == 40
 
 
+@pytest.mark.parametrize(("costs", "goal"), [(False, -13), (True, 13)])
+def test_evaluate_stops_a_task_at_a_mean_return(costs, goal):
+    corridor = tdplay.envs.grid("S" + "." * 12 + "G", step_reward=goal / 13, time_limit=50)
+    learner = learners.QLearning(step_size=0.5, costs=costs)
+    agent = tdplay.Agent(corridor, learner=learner, policy=tdplay.policies.Greedy())
+    evaluate = Evaluate(match_games=5, stop_at=goal, games=2)
+    assert trained(agent, games=1000, callbacks=[evaluate]).can_resume
+    assert abs(evaluate.history[0].score) > 13
+    assert evaluate.history[-1].score == goal
+
+
+def test_evaluate_takes_an_opponent_for_a_game_only():
+    with pytest.raises(ValueError, match="takes an opponent"):
+        trained(small_agent(), games=1, callbacks=[Evaluate(games=1)])
+    with pytest.raises(ValueError, match="takes no opponent"):
+        trained(tdplay.Agent("bandit"), games=1, callbacks=[Evaluate(Random(), games=1)])
+
+
 def test_an_error_in_a_callback_leaves_a_run_that_resumes():
     agent = small_agent()
     with pytest.raises(RuntimeError, match="inside its own training"):

@@ -110,6 +110,14 @@ def test_flags_beat_the_file_and_are_accepted_again(cli, agent_file):
         ("train connect4 --preset mlp-64-64 --set model.hidden=[" + "65536," * 99 + "1]", "GB"),
         ("train tictactoe --resume", "needs --out"),
         ("train tictactoe --resume --out run", "no run to resume"),
+        ("train Cartpole-v1", "did you mean 'CartPole-v1'"),
+        ("train Pendulum-v1", "Discrete"),
+        ("train CartPole-v1 --episodes 1 --games 1", "only one budget"),
+        ("train CartPole-v1 --opponent random", "no opponent"),
+        ("train CartPole-v1 --start 5", "not a game"),
+        ("train CartPole-v1 --preset table", "discrete observations"),
+        ("train CartPole-v1 --set policy.type=ucb", "UCB"),
+        ("evaluate missing", "missing"),
         ("match random random", "--game"),
         ("match random mcts:x --game tictactoe", "mcts:x"),
         ("match . random", "agent.safetensors"),
@@ -225,6 +233,34 @@ def test_a_printed_preset_is_a_config_file(cli):
     Path("table.toml").write_text(cli("presets tictactoe table"))
     cli("train --config table.toml --games 10 --out run")
     assert runs.load_player("run").config == tdplay.Agent("tictactoe", preset="table").config
+
+
+@pytest.mark.parametrize("task", ["CartPole-v1", "Taxi-v4", "gymnasium.envs:Blackjack-v1"])
+def test_a_task_is_trained_resumed_and_evaluated(cli, task):
+    output = cli(f"train {task} --episodes 20")
+    [folder] = Path("runs").iterdir()
+    for text in ("Trained for 20 episodes", "mean return", f"evaluate {folder}"):
+        assert text in output
+    assert (folder / runs.CURVE).read_bytes().startswith(b"\x89PNG")
+    assert "5 more episodes" in cli(f"train --out {folder} --resume --episodes 5")
+    played = runs.load_agent(folder).evaluate(3, seed=1, env=task)
+    assert str(played) in cli(f"evaluate {folder} --episodes 3 --seed 1 --env {task}")
+
+
+def test_a_command_for_the_other_kind_of_agent_names_the_right_one(cli):
+    tdplay.Agent("CartPole-v1").save("task")
+    tdplay.Agent("tictactoe").save("game")
+    for command in ("match task random", "match game task", "play task", "analyze task"):
+        [line] = cli(command, status=1).splitlines()
+        assert line.endswith("evaluate task")
+    assert "match game random" in cli("evaluate game", status=1)
+    assert "not a game" in cli("train tictactoe --opponent task", status=1)
+
+
+def test_a_task_has_presets_and_a_budget_of_its_own(cli):
+    assert "dqn-zoo" in cli("presets CartPole-v1")
+    Path("lake.toml").write_text(cli("presets FrozenLake-v1 default"))
+    assert "FrozenLake-v1 for 500,000 steps" in cli("train --config lake.toml")
 
 
 def test_version_and_help(cli):

@@ -99,6 +99,23 @@ def test_rows_after_the_last_checkpoint_are_not_repeated(whole, tmp_path, checkp
     assert not draft.exists()
 
 
+@pytest.mark.parametrize("preset", ["default", "dqn"])
+def test_a_task_resumes_exactly(tmp_path, preset):
+    settings = {"game": "CartPole-v1", "preset": preset, "episodes": 70}
+    whole = train(runs.create(tmp_path / "whole", settings))
+    stop = tdplay.callbacks.Every(lambda *_: True, games=60)
+    assert train(runs.create(tmp_path / "cut", settings), stop).agent.games == 60
+    assert_same_run(whole.path, train(runs.reopen(tmp_path / "cut", settings)).path)
+    last = runs.read_metrics(whole.path)[-1]
+    assert last["mean_return"] == pytest.approx(whole.agent.evaluate(last["test_episodes"]).mean)
+
+
+def test_a_task_whose_episodes_never_end_keeps_its_rows(tmp_path):
+    train(runs.create(tmp_path, {"game": "baird", "steps": 1}))
+    train(runs.reopen(tmp_path, {"steps": 1}))
+    assert [row["steps"] for row in runs.read_metrics(tmp_path)] == [0, 1, 2]
+
+
 def test_a_budget_is_added_to_a_finished_run(tmp_path):
     train(runs.create(tmp_path, SMALL))
     assert train(runs.reopen(tmp_path)).agent.games == 200

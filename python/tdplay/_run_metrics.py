@@ -3,17 +3,22 @@
 import csv
 import io
 import math
+from collections.abc import Mapping
 from pathlib import Path
 
 from tdplay._run_opponents import opponents
 from tdplay._run_settings import RunSettings
 from tdplay._system import write_atomically
 from tdplay.agent import Agent
+from tdplay.envs import BuiltIn
 from tdplay.matches import MatchResult, match
+from tdplay.task_agent import Episodes, TaskAgent
 from tdplay.training import Callback, Report
 
 SCORE_PREFIX = "score_vs_"
 POINTS_PREFIX = "points_vs_"
+MEAN_RETURN = "mean_return"
+RETURN_DEVIATION = "return_deviation"
 
 Row = dict[str, float]
 
@@ -21,10 +26,17 @@ Row = dict[str, float]
 _ROUGHLY_PER_SECOND = {"seconds": 1, "games": 20_000, "steps": 500_000}
 
 
-def strength(agent: Agent, threads: int | None = None) -> dict[str, MatchResult]:
-    """Short matches against the opponents that suit the agent's game."""
+def strength(agent: Agent, threads: int | None = None) -> Mapping[str, MatchResult | Episodes]:
+    """Short matches against the opponents that suit a game, or "greedy" episodes of a task."""
+    if isinstance(agent, TaskAgent):
+        return {"greedy": agent.evaluate(10 * _curve_episodes(agent))}
     rivals = opponents(agent.game, final=True)
     return {name: match(agent, rival, 200, threads=threads) for name, rival in rivals.items()}
+
+
+def _curve_episodes(agent: TaskAgent) -> int:
+    """An environment in Python is a hundred times slower than a built-in one, or worse."""
+    return 100 if isinstance(agent.env, BuiltIn) else 10
 
 
 def read_rows(path: Path) -> list[Row]:
@@ -42,6 +54,16 @@ def _number(text: str) -> float:
     return int(text) if text.isdecimal() else float(text)
 
 
+def _returns(agent: TaskAgent) -> Row:
+    played = agent.evaluate(_curve_episodes(agent))
+    return {
+        "test_episodes": len(played.returns),
+        MEAN_RETURN: round(played.mean, 4),
+        RETURN_DEVIATION: round(float(played.returns.std()), 4),
+        "mean_length": round(float(played.lengths.mean()), 4),
+    }
+
+
 class Metrics(Callback):
     """Adds a row to a CSV file at evenly spaced points of the budget, and at its end."""
 
@@ -53,11 +75,10 @@ class Metrics(Callback):
         super().__init__(**{settings.unit: interval})  # type: ignore[arg-type]
         self._path = path
         self._settings = settings
-        self._opponents = opponents(agent.game, final=False)
         self._match_games = 2 * round(min(max(2 * rough_seconds, 10), 500))
         # Rows from after the last checkpoint are of training that was lost, and is done again.
-        rows = read_rows(path) if path.exists() and agent.games else []
-        self._rows = [row for row in rows if row["games"] <= agent.games]
+        rows = read_rows(path) if path.exists() and agent.steps else []
+        self._rows = [row for row in rows if row["steps"] <= agent.steps]
 
     def __call__(self, agent: Agent, report: Report) -> None:
         self.catch_up(agent)
@@ -76,8 +97,11 @@ class Metrics(Callback):
 
     def _measure(self, agent: Agent) -> Row:
         row: Row = {"games": agent.games, "steps": agent.steps, "seconds": agent.seconds}
-        row["match_games"] = self._match_games
-        for name, rival in self._opponents.items():
+        return row | (_returns(agent) if isinstance(agent, TaskAgent) else self._scores(agent))
+
+    def _scores(self, agent: Agent) -> Row:
+        row: Row = {"match_games": self._match_games}
+        for name, rival in opponents(agent.game, final=False).items():
             result = match(agent, rival, self._match_games, threads=self._settings.threads)
             row[SCORE_PREFIX + name] = round(result.score, 4)
             if result.most_points > 1:

@@ -6,15 +6,18 @@ from typing import Any, Literal, get_args
 
 import msgspec
 
-from tdplay import games
+from tdplay import envs, games
 from tdplay._settings import Positive, Tally, Threads, checked, parsed, suggestion
 from tdplay._system import PathLike
 from tdplay.config import Config, preset, read_toml
+from tdplay.envs import Env
+from tdplay.games import Game
 from tdplay.training import Unit, amount_of_work
 
 VERSION = 1
-DEFAULT_BUDGET = {"seconds": 60}
-UNITS = get_args(Unit)
+GAME_BUDGET = {"seconds": 60}
+TASK_BUDGET = {"steps": 500_000}
+UNITS = (*get_args(Unit), "episodes")  # the last is another name for games
 PARTS = Config.__struct_fields__
 
 # Any subset of the contents of a config.toml.
@@ -35,7 +38,7 @@ _KEYS = ("version", "preset", *_OPTIONS, *UNITS, *PARTS)
 class RunSettings(msgspec.Struct, frozen=True, kw_only=True):
     """A run ends when the agent's count of `unit` reaches `goal`."""
 
-    game: str
+    game: str  # or task
     unit: Unit
     goal: float
     added: float | None = None  # the part of the goal that was added after the run had finished
@@ -57,6 +60,11 @@ class RunSettings(msgspec.Struct, frozen=True, kw_only=True):
         return {"version": VERSION, **given, self.unit: self.goal, **self.config.to_dict()}
 
 
+def subject(name: str) -> Game | Env:
+    """The game or the task of that name."""
+    return games.game(name) if name in games.names() else envs.env(name)
+
+
 def read_layer(path: PathLike) -> Layer:
     """The settings in a TOML file."""
     layer = read_toml(path)
@@ -74,14 +82,15 @@ def _check_keys(layer: Layer) -> None:
         hint = suggestion(unknown[0], _KEYS) or f"; the settings are {', '.join(_KEYS)}"
         raise ValueError(f"unknown setting {unknown[0]!r}{hint}")
     if len(layer.keys() & UNITS) > 1:
-        raise ValueError("give only one budget: seconds, games or steps")
+        raise ValueError("give only one budget: seconds, games, episodes or steps")
 
 
 def budget_in(*layers: Layer) -> tuple[Unit, float] | None:
     """The last budget that is given."""
     for layer in reversed(layers):
         if layer.keys() & UNITS:
-            return amount_of_work("a run", *map(layer.get, ("seconds", "games", "steps")))
+            count = layer.get("games", layer.get("episodes"))
+            return amount_of_work("a run", layer.get("seconds"), count, layer.get("steps"))
     return None
 
 
@@ -97,8 +106,10 @@ def resolve(*layers: Layer) -> RunSettings:
         name: checked(name, merged[name], kind) for name, kind in _OPTIONS.items() if name in merged
     }
     if "game" not in options:
-        raise ValueError(f"name a game to train: {' or '.join(games.names())}")
-    game = games.game(options["game"])
+        raise ValueError(
+            f"name a game to train ({', '.join(games.names())}), or a task such as CartPole-v1"
+        )
+    game = subject(options["game"])
 
     config = preset(game.name, merged.get("preset", "default"))
     for layer in layers:
@@ -107,7 +118,7 @@ def resolve(*layers: Layer) -> RunSettings:
         stands_alone = "preset" not in merged and all(_has_type(parts.get(name)) for name in PARTS)
         config = parsed(parts, Config) if stands_alone else config.updated(parts)
 
-    budget = budget_in(DEFAULT_BUDGET, *layers)
+    budget = budget_in(GAME_BUDGET if isinstance(game, Game) else TASK_BUDGET, *layers)
     assert budget
     return RunSettings(**options, unit=budget[0], goal=budget[1], config=config)
 

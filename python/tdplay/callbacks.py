@@ -4,18 +4,21 @@ Each takes one of `seconds`, `games` and `steps`, which says how often it is cal
 """
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Annotated, Any
+
+from msgspec import Meta
 
 from tdplay._settings import Count, Share, checked
 from tdplay._system import PathLike
+from tdplay.agent import Agent
 from tdplay.matches import MatchResult, match
 from tdplay.players import Player
+from tdplay.task_agent import Episodes, TaskAgent
 from tdplay.training import Callback, Hook, Report
 
-if TYPE_CHECKING:
-    from tdplay.agent import Agent
-
 __all__ = ["Callback", "Checkpoint", "Evaluate", "Evaluation", "Every"]
+
+_Return = Annotated[float, Meta(ge=-1e30, le=1e30)]
 
 
 class Every(Callback):
@@ -25,7 +28,7 @@ class Every(Callback):
         super().__init__(**interval)
         self.function = function
 
-    def __call__(self, agent: "Agent", report: Report) -> bool | None:
+    def __call__(self, agent: Agent, report: Report) -> bool | None:
         return self.function(agent, report)
 
 
@@ -36,48 +39,67 @@ class Checkpoint(Callback):
         super().__init__(**interval)
         self.path = path
 
-    def __call__(self, agent: "Agent", report: Report) -> None:
+    def __call__(self, agent: Agent, report: Report) -> None:
         agent.save(self.path)
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """A match, and how much the agent had trained in all its life before it."""
+    """A match or some episodes, and how much the agent had trained in all its life before it."""
 
     games: int
     steps: int
     seconds: float
-    result: MatchResult
+    result: MatchResult | Episodes
+
+    @property
+    def score(self) -> float:
+        """The match's score, or the episodes' mean return."""
+        return self.result.mean if isinstance(self.result, Episodes) else self.result.score
 
 
 class Evaluate(Callback):
     """Plays a match of `match_games` against `opponent`, and keeps the results in `history`.
 
-    Stops training at a score of `stop_at`, or after `patience` matches with no new best score.
+    A task has no opponent: that many greedy episodes are played, in `env` if it is given, and the
+    score is their mean return. Stops training at a score of `stop_at`, or after `patience`
+    evaluations with no new best score. With costs, lower is better.
     """
 
     def __init__(
         self,
-        opponent: Player,
+        opponent: Player | None = None,
         *,
         match_games: int = 200,
         stop_at: float | None = None,
         patience: int | None = None,
         seed: int = 0,
+        env: Any = None,
         **interval: Any,
     ) -> None:
         super().__init__(**interval)
         self.opponent = opponent
         self.match_games: int = checked("match_games", match_games, Count)
-        self.stop_at: float | None = checked("stop_at", stop_at, Share | None)
+        scores = _Return if opponent is None else Share
+        self.stop_at: float | None = checked("stop_at", stop_at, scores | None)
         self.patience: int | None = checked("patience", patience, Count | None)
         self.seed = seed
+        self.env = env
         self.history: list[Evaluation] = []
 
-    def __call__(self, agent: "Agent", report: Report) -> bool:
-        result = match(agent, self.opponent, self.match_games, self.seed)
-        self.history.append(Evaluation(agent.games, agent.steps, agent.seconds, result))
-        scores = [evaluation.result.score for evaluation in self.history]
+    def __call__(self, agent: Agent, report: Report) -> bool:
+        self.history.append(Evaluation(agent.games, agent.steps, agent.seconds, self._play(agent)))
+        sign = -1 if getattr(agent.config.learner, "costs", False) else 1
+        scores = [sign * evaluation.score for evaluation in self.history]
         since_best = len(scores) - 1 - scores.index(max(scores))
-        reached = self.stop_at is not None and result.score >= self.stop_at
+        reached = self.stop_at is not None and scores[-1] >= sign * self.stop_at
         return reached or (self.patience is not None and since_best >= self.patience)
+
+    def _play(self, agent: Agent) -> MatchResult | Episodes:
+        if isinstance(agent, TaskAgent):
+            if self.opponent is not None:
+                raise ValueError(f"{agent.name} is a task, so Evaluate takes no opponent")
+            return agent.evaluate(self.match_games, self.seed, env=self.env)
+        if self.opponent is None or self.env is not None:
+            raise ValueError(f"{agent.name} is a game, so Evaluate takes an opponent, and no env")
+        return match(agent, self.opponent, self.match_games, self.seed)

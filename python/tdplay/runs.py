@@ -1,6 +1,7 @@
 """Run folders: training that leaves its agent, settings and metrics on disk, and can be resumed."""
 
 import itertools
+import re
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -22,18 +23,22 @@ from tdplay._run_settings import (
     first_difference,
     read_layer,
     resolve,
+    subject,
 )
 from tdplay._settings import suggestion
 from tdplay._system import PathLike, write_atomically
 from tdplay.agent import Agent, load
+from tdplay.envs import Env
 from tdplay.models import Table
 from tdplay.players import Player
+from tdplay.task_agent import TaskAgent
 from tdplay.training import DivergenceError, Hook, Report
 
 __all__ = [
     "RunFolder",
     "RunSettings",
     "create",
+    "load_agent",
     "load_player",
     "read_layer",
     "read_metrics",
@@ -56,7 +61,11 @@ class RunFolder:
         self.path = path
         self.settings = settings
         self.agent = agent
-        self._task = _task(settings)
+        self._arguments = _train_arguments(settings)
+
+    def word_for(self, unit: str) -> str:
+        """A task's games are called episodes."""
+        return "episodes" if unit == "games" and isinstance(self.agent, TaskAgent) else unit
 
     @property
     def remaining(self) -> float:
@@ -90,7 +99,7 @@ class RunFolder:
             budget: dict[str, Any] = {self.settings.unit: self.remaining}
             try:
                 metrics.catch_up(self.agent)
-                self.agent.train(**budget, **self._task, callbacks=hooks, progress=progress)
+                self.agent.train(**budget, **self._arguments, callbacks=hooks, progress=progress)
                 stop.may_interrupt = False
             except KeyboardInterrupt:
                 stop.made = True
@@ -166,7 +175,7 @@ def reopen(path: PathLike, *layers: Layer) -> Iterator[RunFolder]:
             elif unit != settings.unit or amount not in (settings.goal, settings.budget):
                 raise ValueError(
                     f"cannot resume {folder} with a new budget until it has finished its "
-                    f"{settings.budget:,.15g} {settings.unit}: leave the budget out"
+                    f"{settings.budget:,.15g} {run.word_for(settings.unit)}: leave the budget out"
                 )
         _remove_drafts(folder)
         if run.remaining:
@@ -178,12 +187,17 @@ def load_player(source: PathLike) -> Player:
     """A reference player such as "mcts:1000", or the agent in a file or a run folder."""
     if isinstance(source, str) and source.split(":")[0].strip().lower() in players.NAMES:
         return players.by_name(source)
-    path = Path(source)
-    if not path.exists():
+    if not Path(source).exists():
         raise ValueError(
             f"{str(source)!r} is not an agent file, a run folder, or one of random, perfect, "
             f"mcts:N and material:N{suggestion(str(source), players.NAMES)}"
         )
+    return load_agent(source)
+
+
+def load_agent(source: PathLike) -> Agent:
+    """The agent in a file or a run folder."""
+    path = Path(source)
     return load(path / AGENT if path.is_dir() else path)
 
 
@@ -192,7 +206,7 @@ def read_metrics(folder: PathLike) -> list[Row]:
     return read_rows(Path(folder) / METRICS)
 
 
-def _task(settings: RunSettings) -> dict[str, Any]:
+def _train_arguments(settings: RunSettings) -> dict[str, Any]:
     """The arguments of `Agent.train`, but for the budget."""
     return {
         "threads": settings.threads,
@@ -203,9 +217,13 @@ def _task(settings: RunSettings) -> dict[str, Any]:
 
 
 def _rehearse(run: RunFolder) -> None:
-    """One step of a tiny agent finds the faults that only training would, before any is written."""
-    stand_in = Agent(run.agent.game, model=Table(megabytes=0.01), policy=run.agent.config.policy)
-    stand_in.train(steps=1, **run._task, progress=False)
+    """One step of a stand-in finds the faults that only training would, before any is written."""
+    agent = run.agent
+    if isinstance(agent, TaskAgent):
+        stand_in = Agent(agent.env, preset=agent.config)
+    else:
+        stand_in = Agent(agent.game, model=Table(megabytes=0.01), policy=agent.config.policy)
+    stand_in.train(steps=1, **run._arguments, progress=False)
 
 
 def _with_new_agent(settings: RunSettings) -> tuple[RunSettings, Agent]:
@@ -220,8 +238,11 @@ def _with_new_agent(settings: RunSettings) -> tuple[RunSettings, Agent]:
 def _with_saved_agent(folder: Path, settings: RunSettings) -> tuple[RunSettings, Agent]:
     if not (folder / AGENT).exists():
         return _with_new_agent(settings)
-    agent = load(folder / AGENT)
-    saved = replace(settings, game=agent.game.name, seed=agent.seed, config=agent.config)
+    wanted = subject(settings.game)
+    agent = load(folder / AGENT, env=wanted if isinstance(wanted, Env) else None)
+    # Gymnasium has several spellings of one name, such as "Taxi" and "Taxi-v4".
+    name = settings.game if agent.name == wanted.name else agent.name
+    saved = replace(settings, game=name, seed=agent.seed, config=agent.config)
     if difference := first_difference(saved.to_dict(), settings.to_dict()):
         raise ValueError(f"{folder / AGENT} does not match {CONFIG} beside it: {difference}")
     return settings, agent
@@ -243,7 +264,8 @@ def _agreed(folder: Path, saved: RunSettings, layers: Sequence[Layer]) -> RunSet
     return saved
 
 
-def _new_numbered_folder(parent: Path, game: str) -> Path:
+def _new_numbered_folder(parent: Path, name: str) -> Path:
+    game = re.sub(r"[^\w.-]", "-", name)  # as in ALE/Pong-v5
     numbers = (folder.name.removeprefix(f"{game}-") for folder in parent.glob(f"{game}-*"))
     last = max((int(number) for number in numbers if number.isdecimal()), default=0)
     candidates = (parent / f"{game}-{number}" for number in itertools.count(last + 1))

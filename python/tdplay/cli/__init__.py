@@ -7,9 +7,16 @@ from typing import Annotated, NoReturn
 import typer
 
 import tdplay
-from tdplay.cli import analyze, match, play, presets, train
+from tdplay.cli import analyze, evaluate, match, play, presets, train
 
-_COMMANDS = (train.train, match.match, play.play, analyze.analyze, presets.presets)
+_COMMANDS = (
+    train.train,
+    evaluate.evaluate,
+    match.match,
+    play.play,
+    analyze.analyze,
+    presets.presets,
+)
 _USER_ERRORS = (ValueError, OSError, MemoryError, tdplay.DivergenceError)
 
 app = typer.Typer(
@@ -27,7 +34,7 @@ def _root(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
 ) -> None:
-    """Train game players by self-play, match them, play against them and analyze with them."""
+    """Train agents for board games and single-agent tasks, test them and play against them."""
     if version:
         print(f"tdplay {tdplay.__version__} ({tdplay.build} build)")
         raise typer.Exit

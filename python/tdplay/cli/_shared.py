@@ -16,6 +16,7 @@ from tdplay.agent import Agent
 from tdplay.games import Game
 from tdplay.players import Player, Searching
 from tdplay.runs import load_player
+from tdplay.task_agent import TaskAgent
 
 PLAYER_HELP = "An agent file, a run folder, random, perfect, mcts:N or material:N."
 
@@ -34,6 +35,11 @@ SecondsOption = Annotated[
 def searching_player(source: str, depth: int | None, seconds: float | None) -> Player:
     """The player that `source` names. An agent comes as `Searching`, greedy without limits."""
     player = load_player(source)
+    if isinstance(player, TaskAgent):
+        raise ValueError(
+            f"{source} learns the task {player.name}, and plays no game: "
+            f"try {command_line('evaluate', source)}"
+        )
     if isinstance(player, Agent):
         return Searching(player, depth, seconds)
     if depth is not None or seconds is not None:

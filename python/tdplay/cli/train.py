@@ -11,17 +11,24 @@ from typer import Argument, Option
 
 from tdplay import runs
 from tdplay.cli._shared import ThreadsOption, command_line
+from tdplay.task_agent import TaskAgent
 
 _INTERRUPTED = 130
 
 
 def train(
-    game: Annotated[str | None, Argument(help="The game, such as connect4.")] = None,
+    game: Annotated[
+        str | None, Argument(help="A game or a task, such as connect4 or CartPole-v1.")
+    ] = None,
     seconds: Annotated[
-        float | None, Option(metavar="S", help="Train for this long (default: 60).")
+        float | None, Option(metavar="S", help="Train for this long (for a game, 60 by default).")
     ] = None,
     games: Annotated[float | None, Option(metavar="N", help="Train for N games.")] = None,
-    steps: Annotated[float | None, Option(metavar="N", help="Train for N decisions.")] = None,
+    episodes: Annotated[float | None, Option(metavar="N", help="Train for N episodes.")] = None,
+    steps: Annotated[
+        float | None,
+        Option(metavar="N", help="Train for N decisions (for a task, 500,000 by default)."),
+    ] = None,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The run folder (default: a new one in runs/).")
     ] = None,
@@ -47,13 +54,14 @@ def train(
 ) -> None:
     """Train an agent, and say how strong it is.
 
-    Flags beat the --config file, which beats the preset. --seconds uses every core; --games and
-    --steps use one, and repeat exactly. Ctrl-C saves the run.
+    Flags beat the --config file, which beats the preset. For a game, --seconds uses every core.
+    Other budgets use one, and repeat exactly. Ctrl-C saves the run.
     """
     flags = {
         "game": game,
         "seconds": seconds,
         "games": games,
+        "episodes": episodes,
         "steps": steps,
         "seed": seed,
         "threads": threads,
@@ -81,7 +89,7 @@ def train(
             print(_plan(run), flush=True)
             run.train()
         except KeyboardInterrupt:
-            print(f"Stopped after {run.agent.games:,} games, and saved in {run.path}. To go on:")
+            print(f"Stopped after {_games(run)}, and saved in {run.path}. To go on:")
             print(f"  {command_line('train', '--out', run.path, '--resume')}")
             raise typer.Exit(_INTERRUPTED) from None
     _summarize(run)
@@ -106,20 +114,27 @@ def _nested(assignments: list[str]) -> dict[str, Any]:
     return layer
 
 
+def _games(run: runs.RunFolder) -> str:
+    return f"{run.agent.games:,} {run.word_for('games')}"
+
+
 def _plan(run: runs.RunFolder) -> str:
     if not run.remaining:
-        return f"{run.path} has finished. To train it further, add --seconds, --games or --steps."
+        flags = f"--seconds, --{run.word_for('games')} or --steps"
+        return f"{run.path} has finished. To train it further, add {flags}."
     amount = f"{round(run.remaining, 2):,.15g}{' more' if run.agent.steps else ''}"
-    unit = run.settings.unit.removesuffix("s" if run.remaining == 1 else "")
+    unit = run.word_for(run.settings.unit).removesuffix("s" if run.remaining == 1 else "")
     return f"Training {run.settings.game} for {amount} {unit}, in {run.path}"
 
 
 def _summarize(run: runs.RunFolder) -> None:
     agent = run.agent
-    print(f"Trained for {agent.games:,} games and {agent.steps:,} steps in {agent.seconds:,.1f} s.")
+    print(f"Trained for {_games(run)} and {agent.steps:,} steps in {agent.seconds:,.1f} s.")
     print(f"Saved {run.path / runs.AGENT}", flush=True)
     if not find_spec("matplotlib"):
         print("For a learning curve as well, install matplotlib.", file=sys.stderr)
+    is_task = isinstance(agent, TaskAgent)
     for name, result in runs.strength(agent, run.settings.threads).items():
-        print(f"Against {name}: {result}")
-    print(f"To play it:\n  {command_line('play', run.path)}")
+        print(f"{'Playing' if is_task else 'Against'} {name}: {result}")
+    command = "evaluate" if is_task else "play"
+    print(f"To {command} it:\n  {command_line(command, run.path)}")
