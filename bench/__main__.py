@@ -26,10 +26,13 @@ def run_speed(
     ] = None,
     seconds: Annotated[float, typer.Option(min=0.01, help="Length of one repeat.")] = 1.5,
     repeats: Annotated[int, typer.Option(min=1, help="Repeats to take the median of.")] = 3,
+    dqn_steps: Annotated[
+        int, typer.Option(min=2000, help="Length of the one DQN run that each side makes.")
+    ] = 50_000,
     json_file: JsonFile = None,
 ) -> None:
     """Time tdplay and its peers, one core each."""
-    _run(speed.ROWS, rows, speed.Settings(seconds, repeats), json_file)
+    _run(speed.ROWS, rows, speed.Settings(seconds, repeats, dqn_steps), json_file)
 
 
 @app.command("strength")
@@ -41,11 +44,13 @@ def run_strength(
         float | None,
         typer.Option(
             min=0.01,
-            help="Training time. Default: connect4 60, backgammon 30, checkers 120. "
+            help="Training time for a game. Default: connect4 60, backgammon 30, checkers 120. "
             "Further targets apply at 240 (connect4), and at 600 and 2700 (backgammon).",
         ),
     ] = None,
-    seeds: Annotated[int, typer.Option(min=1, help="Agents to train for each row.")] = 3,
+    seeds: Annotated[
+        int | None, typer.Option(min=1, help="Agents to train. Default: 3 a game, 10 a task.")
+    ] = None,
     first_seed: Annotated[int, typer.Option(min=0, help="Seed of the first agent.")] = 0,
     full: Annotated[
         bool, typer.Option("--full", help="Run every condition, against the harder targets.")
@@ -68,8 +73,11 @@ def run_strength(
         for file in (CRITICAL_FILE, *PONS_FILES.values()):
             if not (data / file).is_file():
                 raise typer.BadParameter(f"there is no {data / file}", param_hint="--data")
-    all_seeds = tuple(range(first_seed, first_seed + seeds))
-    _run(strength.ROWS, rows, strength.Settings(seconds, all_seeds, full, data, games), json_file)
+    game_seeds, task_seeds = (
+        tuple(range(first_seed, first_seed + (seeds or usual))) for usual in (3, 10)
+    )
+    settings = strength.Settings(seconds, game_seeds, task_seeds, full, data, games)
+    _run(strength.ROWS, rows, settings, json_file)
 
 
 def _run(

@@ -31,7 +31,7 @@ def print_tables(results: Results) -> None:
                 scores.add_row(*_score_cells(result), _VERDICTS[result.met])
     console = Console()
     if not console.is_terminal:
-        console.width = 160  # Keeps each result on one line of a log.
+        console.width = 200  # Keeps each result on one line of a log.
     for table in (ratios, scores):
         if table.row_count:
             console.print(table)
@@ -67,6 +67,8 @@ def _score_cells(result: Score) -> list[str]:
     spread = f" ± {statistics.stdev(result.samples):.{places}f}" if len(result.samples) > 1 else ""
     error = "" if result.error is None else f" (SE {result.error:.{places}f})"
     scope = " each" if result.every_seed else ""
+    if result.spare_seeds:
+        scope = f" in {len(result.samples) - result.spare_seeds} of {len(result.samples)}"
     return [
         f"{result.label} ({result.unit})",
         f"{result.value:.{places}f}{spread}{error}",

@@ -45,6 +45,8 @@ class Score:
     target: Target | None = None
     every_seed: bool = False
     """Whether each seed must meet the target, and not just the mean."""
+    spare_seeds: int = 0
+    """How many of them may miss it all the same."""
     error: float | None = None
     """The standard error of the mean that comes from the luck of the games."""
     decimals: int = 1
@@ -57,7 +59,8 @@ class Score:
     def met(self) -> bool | None:
         if self.target is None:
             return None
-        return all(map(self.target.met_by, self.samples if self.every_seed else [self.value]))
+        judged = self.samples if self.every_seed else [self.value]
+        return sum(not self.target.met_by(value) for value in judged) <= self.spare_seeds
 
 
 Result = Comparison | Score

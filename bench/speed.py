@@ -7,17 +7,18 @@ from functools import partial
 import tdplay
 from bench.isolation import isolated
 from bench.results import Comparison, Result, Score, Target
-from bench.timing import Unit, Workload, rates
+from bench.timing import Unit, Workload, rate_of_one_batch, rates
 from bench.training import train_default
-from bench.workloads import bgsage, open_spiel, ours, pgx
+from bench.workloads import bgsage, gymnasium, numpy_bandit, open_spiel, ours, pgx, stable_baselines
 
 
 @dataclass(frozen=True)
 class Settings:
-    """How long one repeat lasts, and how many there are."""
+    """How long one repeat lasts, how many there are, and how long a DQN run is."""
 
     seconds: float
     repeats: int
+    dqn_steps: int
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,30 @@ def two_threads(settings: Settings) -> Iterator[Result]:
     yield Comparison(label, "games", two_rates, "one thread", one_rates, Target(1.7))
     # Equal strength is 50%; the margin is for the luck of the training seeds and of the match.
     yield Score(f"Two threads against one, after {games:,} games each", "%", scores, Target(45))
+
+
+def dqn(settings: Settings) -> Iterator[Result]:
+    """One run of each, on RL Zoo's settings."""
+    run = ("CartPole-v1", "dqn-zoo", settings.dqn_steps)
+    our_rate, peer_rate = (
+        isolated(partial(rate_of_one_batch, partial(work, *run), "steps"), cores=1)
+        for work in (ours.whole_run, stable_baselines.dqn)
+    )
+    label = f"DQN 256-256, CartPole, {settings.dqn_steps:,} steps"
+    yield Comparison(label, "steps", [our_rate], "Stable-Baselines3", [peer_rate], Target(4))
+
+
+def gymnasium_overhead(settings: Settings) -> Iterator[Result]:
+    """What a default learner adds to the step time of environments that run in Python."""
+    for model, names in (
+        ("Table", ("FrozenLake-v1", "Taxi-v4")),
+        ("Linear model", ("CartPole-v1", "MountainCar-v0")),
+    ):
+        for name in names:
+            job = partial(gymnasium.overheads, name, settings.seconds, settings.repeats)
+            added = [100 * share for share in isolated(job, cores=1)]
+            label = f"{model} on Gymnasium's {name}"
+            yield Score(label, "% added", added, Target(30, ceiling=True))
 
 
 ROWS: dict[str, Callable[[Settings], Iterator[Result]]] = {
@@ -134,5 +159,23 @@ ROWS: dict[str, Callable[[Settings], Iterator[Result]]] = {
         partial(bgsage.td_zero, hidden=80),
         target=10,
     ),
+    "bandit": Race(
+        "ε-greedy, 2,000 runs of the 10-armed testbed",
+        "steps",
+        partial(ours.epsilon_greedy, 0.1, runs=2000, steps=1000),
+        "NumPy, vectorised",
+        partial(numpy_bandit.epsilon_greedy, 0.1, runs=2000, steps=1000),
+        target=3,
+    ),
+    "sarsa": Race(
+        "SARSA(λ), 10 tilings, MountainCar",
+        "steps",
+        partial(ours.whole_run, "MountainCar-v0", "sarsa-tiles", steps=200_000),
+        "Gymnasium's bare environment",
+        partial(gymnasium.bare_steps, "MountainCar-v0"),
+        target=20,
+    ),
+    "dqn": dqn,
+    "gymnasium": gymnasium_overhead,
     "threads": two_threads,
 }

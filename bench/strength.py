@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import tdplay
+from bench import thresholds
 from bench.judges import backgammon, checkers, clock, connect4, tictactoe
 from bench.results import Result, Score, Target
 from bench.training import train_default
@@ -22,6 +23,7 @@ class Settings:
 
     seconds: float | None
     seeds: tuple[int, ...]
+    task_seeds: tuple[int, ...]
     full: bool
     data: Path | None
     games: int | None
@@ -175,4 +177,5 @@ ROWS: dict[str, Callable[[Settings], Iterator[Result]]] = {
     "connect4": connect4_default,
     "backgammon": backgammon_default,
     "checkers": checkers_default,
+    "tasks": lambda settings: thresholds.scores(settings.task_seeds),
 }

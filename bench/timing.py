@@ -4,14 +4,14 @@ import time
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-Unit = Literal["games", "moves"]
+Unit = Literal["games", "moves", "steps"]
 
 
 class Work(NamedTuple):
     """What one call of a batch got done."""
 
     games: int
-    moves: int
+    moves: int  # or a task's steps
 
 
 Batch = Callable[[], Work]
@@ -27,6 +27,11 @@ def rates(workload: Workload, unit: Unit, seconds: float, repeats: int) -> list[
     batch()  # Compilation and lazy imports would otherwise use up the warm-up.
     _rate(batch, unit, seconds / 2)
     return [_rate(batch, unit, seconds) for _ in range(repeats)]
+
+
+def rate_of_one_batch(workload: Workload, unit: Unit) -> float:
+    """For a batch that is a whole run, too long to repeat and in no need of a warm-up."""
+    return _rate(workload(), unit, seconds=0)
 
 
 def _rate(batch: Batch, unit: Unit, seconds: float) -> float:

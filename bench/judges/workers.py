@@ -3,16 +3,18 @@
 import multiprocessing
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from typing import Any, TypeVar
 
 from tdplay._system import usable_cores
 
-PlayGame = Callable[[int], int]
+Outcome = TypeVar("Outcome")
+PlayGame = Callable[[int], Outcome]
 """Plays the game with this number, and returns its outcome for the player being judged."""
 
-_play_game: PlayGame
+_play_game: PlayGame[Any]
 
 
-def outcomes(play_game: PlayGame, games: int, processes: int | None) -> list[int]:
+def outcomes(play_game: PlayGame[Outcome], games: int, processes: int | None) -> list[Outcome]:
     """Play games 0 to `games` - 1, on every core by default.
 
     There are never more processes than cores, and the two sides of a game take turns in one
@@ -29,10 +31,10 @@ def outcomes(play_game: PlayGame, games: int, processes: int | None) -> list[int
         return list(pool.map(_play, range(games), chunksize=1 + games // 200))
 
 
-def _adopt(play_game: PlayGame) -> None:
+def _adopt(play_game: PlayGame[Any]) -> None:
     global _play_game
     _play_game = play_game
 
 
-def _play(number: int) -> int:
+def _play(number: int) -> Any:
     return _play_game(number)

@@ -31,3 +31,26 @@ def self_play(name: str, preset: str, **learner: float) -> Batch:
         return Work(report.games, report.steps)
 
     return batch
+
+
+def whole_run(name: str, preset: str, steps: int) -> Batch:
+    """A new agent learns a built-in task from nothing."""
+    seeds = itertools.count()
+
+    def batch() -> Work:
+        agent = tdplay.Agent(name, preset=preset, seed=next(seeds))
+        report = agent.train(steps=steps, progress=False)
+        return Work(report.games, report.steps)
+
+    return batch
+
+
+def epsilon_greedy(epsilon: float, runs: int, steps: int) -> Batch:
+    """The 10-armed testbed."""
+    policy, seeds = tdplay.policies.EpsilonGreedy(epsilon), itertools.count()
+
+    def batch() -> Work:
+        tdplay.bandits.simulate(policy=policy, runs=runs, steps=steps, seed=next(seeds))
+        return Work(runs, runs * steps)
+
+    return batch
