@@ -56,7 +56,7 @@ def assert_same_signature(stub, function):
     for mine, its in [*pairs, (stub.returns, real.returns)]:
         # Where C++ says only `tuple` or `Callable`, the stub adds what is inside.
         mine, its = (bare(ast.unparse(annotation)) for annotation in (mine, its))
-        assert its in (mine, mine.partition("[")[0]), line
+        assert its in (mine, re.sub(r"\[.*\]", "", mine)), line
 
 
 def test_the_module_has_the_declared_names():

@@ -136,8 +136,13 @@ void step_lanes(Control& control, const Array<int64_t>& lanes, const Array<float
 
 void bind_runs(py::module_& module) {
   py::classh<Control>(module, "Control")
-      .def(py::init<std::shared_ptr<TaskFunction>, ControlMethod, std::shared_ptr<Model>,
-                    std::shared_ptr<Experience>, const Limits&, size_t>())
+      .def(py::init([](std::shared_ptr<TaskFunction> function, ControlMethod method,
+                       const std::optional<std::shared_ptr<Model>>& target,
+                       std::shared_ptr<Experience> experience, const Limits& budget, size_t lanes) {
+        return std::make_unique<Control>(std::move(function), std::move(method),
+                                         target.value_or(nullptr), std::move(experience), budget,
+                                         lanes);
+      }))
       .def("run", [](Control& control, Env& env,
                      const Limits& pause) { with_env(env, [&] { control.run(env, pause); }); })
       .def("step_lanes", &step_lanes)

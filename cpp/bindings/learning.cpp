@@ -232,9 +232,10 @@ void bind_training(py::module_& module) {
   py::classh<Samples>(module, "Samples")
       .def("record_size", &Samples::record_size)
       .def("records", [](const Samples& samples) { return array_of(samples.bytes()); })
-      .def("restore", [](Samples& samples, const View* view, const Array<uint8_t>& records) {
+      .def("restore", [](Samples& samples, std::optional<const View*> view,
+                         const Array<uint8_t>& records) {
         require(records.size() % samples.record_size() == 0, "the records have the wrong size");
-        if (view != nullptr) check_records(*view, span_of(records), samples.record_size());
+        if (view) check_records(**view, span_of(records), samples.record_size());
         samples.append(span_of(records));
       });
 

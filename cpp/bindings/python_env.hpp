@@ -16,16 +16,23 @@ bool append_if_array_of(py::handle value, std::vector<Out>& out) {
   return true;
 }
 
+inline float number_of(py::handle value) {
+  const double number = PyFloat_AsDouble(value.ptr());
+  if (number != -1 || PyErr_Occurred() == nullptr) return static_cast<float>(number);
+  PyErr_Clear();
+  reject("an observation holds a number that does not fit a float");
+}
+
 // Appends a number, an array, or a tuple of such. The usual kinds are read in place.
 inline void flatten(py::handle value, std::vector<float>& out, int depth = 0) {
   if (PyLong_Check(value.ptr()) || PyFloat_Check(value.ptr())) {
-    out.push_back(value.cast<float>());
+    out.push_back(number_of(value));
   } else if (PyTuple_Check(value.ptr()) || PyList_Check(value.ptr())) {
     require(depth < 32, "an observation is nested too deeply");
     for (const py::handle item : value) flatten(item, out, depth + 1);
   } else if (!append_if_array_of<float>(value, out) && !append_if_array_of<double>(value, out)) {
     if (PyIndex_Check(value.ptr()) != 0 && !py::isinstance<py::array>(value))
-      return out.push_back(value.cast<float>());
+      return out.push_back(number_of(value));
     const auto array = value.is_none() ? Array<float>() : Array<float>::ensure(value);
     if (!array || value.is_none())
       reject("an observation must be made of numbers, not " + py::repr(value).cast<std::string>());
@@ -35,10 +42,13 @@ inline void flatten(py::handle value, std::vector<float>& out, int depth = 0) {
 
 inline void read_mask(py::handle mask, std::vector<uint8_t>& legal) {
   legal.clear();
-  if (mask.is_none() || append_if_array_of<int8_t>(mask, legal)) return;
-  const auto flags = Array<bool>::ensure(mask);
-  require(static_cast<bool>(flags), "an action mask must be an array of 0 and 1");
-  append_if_array_of<bool>(flags, legal);
+  if (mask.is_none()) return;
+  if (!append_if_array_of<int8_t>(mask, legal)) {
+    const auto flags = Array<bool>::ensure(mask);
+    require(static_cast<bool>(flags), "an action mask must be an array of 0 and 1");
+    append_if_array_of<bool>(flags, legal);
+  }
+  require(!legal.empty(), "an action mask has the wrong length");
 }
 
 class PythonEnv final : public Env {

@@ -1,7 +1,10 @@
 // Tile coding. Tiling t is shifted along dimension d by t (2d + 1) / tilings of a tile, as Miller
-// and Glanz (1996) advise, so that the tilings do not line up along the diagonal.
+// and Glanz (1996) advise, so that the tilings do not line up along the diagonal. An odd number
+// that shares a factor with the number of tilings is passed over, since its shifts would repeat.
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <numeric>
 
 #include "features/encoder.hpp"
 #include "features/observation_encoder.hpp"
@@ -19,17 +22,19 @@ class Tiles final : public ObservationEncoder {
                 most_inputs > 0 && most_inputs <= kMaxInputs,
             "the tile coding's sizes are out of range");
     auto rows = static_cast<double>(tilings);
-    for (size_t index = 0; index < dimensions.size(); ++index) {
+    for (size_t index = 0, stride = 1; index < dimensions.size(); ++index, stride += 2) {
+      while (std::gcd(stride, tilings) != 1) stride += 2;
       const auto [low, high, discrete] = dimensions[index];
       const uint32_t cuts = discrete ? dimensions[index].states() : tiles[index];
       const bool shifted = !discrete && tilings > 1;  // it then needs one more tile
-      require(cuts > 0 && cuts <= 1 << 24 && (discrete || high > low),
+      require(cuts > 0 && cuts <= 1 << 24 &&
+                  (discrete || (high > low && std::isfinite(cuts / (high - low)))),
               "a dimension has no room for tiles");
       const uint32_t count = cuts + (shifted ? 1 : 0);
       axes_.push_back({low, discrete ? 1 : cuts / (high - low),
                        static_cast<double>(shifted ? cuts : cuts - 1), count});
       for (size_t tiling = 0; tiling < tilings; ++tiling) {
-        shifts_.push_back(shifted ? static_cast<float>(tiling * (2 * index + 1) % tilings) /
+        shifts_.push_back(shifted ? static_cast<float>(tiling * stride % tilings) /
                                         static_cast<float>(tilings)
                                   : 0);
       }

@@ -53,6 +53,8 @@ uint32_t Control::advance(size_t lane_number, Percept& percept) {
   lane.under_way = !percept.terminated && !percept.truncated;
   if (ended) {
     ++experience_->games;
+    if (returns_.size() == 2 * kMostReturns)
+      returns_.erase(returns_.begin(), returns_.begin() + kMostReturns);
     returns_.push_back(static_cast<float>(lane.total));
   }
   return action;

@@ -30,10 +30,15 @@ class Control {
 
   size_t lanes() const { return lanes_.size(); }
   const Spaces& spaces() const { return function_->spaces; }
-  // Of the episodes that have ended, as the task gave them.
-  std::span<const float> returns() const { return returns_; }
+  // Of the latest episodes that have ended, as the task gave them.
+  std::span<const float> returns() const {
+    return std::span(returns_).last(std::min(returns_.size(), kMostReturns));
+  }
 
  private:
+  // Short episodes would otherwise fill gigabytes in a minute.
+  static constexpr size_t kMostReturns = 4'000'000;
+
   struct Lane {
     std::unique_ptr<EpisodeLearner> learner;
     Rng rng;

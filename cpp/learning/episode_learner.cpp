@@ -16,7 +16,7 @@ EpisodeLearner::EpisodeLearner(const TaskFunction& function, const ControlMethod
                      method.bootstrap == Bootstrap::expected) {}
 
 uint32_t EpisodeLearner::begin(const Percept& percept, const Clock& clock, Rng& rng) {
-  oldest_ = end_ = since_cut_ = 0;
+  oldest_ = end_ = since_cut_ = learning_ = 0;
   workspace_->decay_trace(0, 0);
   next_->see(function_, percept);
   choose(clock, rng);

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from tdplay import _core
 from tdplay._machinery import FLOAT_BYTES, Machinery
+from tdplay._settings import require_function
 from tdplay._task_features import TaskFeatures
 from tdplay.config import Config
 from tdplay.envs import Spec
@@ -75,7 +76,6 @@ class TaskMachinery(Machinery):
                 learner.target_every,
                 learner.huber,
             )
-        target = getattr(learner, "target", None)
         return _core.ControlMethod(
             _core.Bootstrap[self.bootstrap],
             _core.Backup[self._backup],
@@ -87,16 +87,16 @@ class TaskMachinery(Machinery):
             self.sign,
             learner.horizon or 0,
             self.config.policy._for_task(self._spec),
-            None if target is None else target._for_task(self._spec),
+            self._target_policy(),
             plan,
         )
 
-    def player(self) -> _core.TaskPlayer:
+    def player(self, acts: bool) -> _core.TaskPlayer:
         """V alone cannot choose an action, so such an agent follows the policy it evaluates."""
-        followed: Policy = getattr(self._learner, "target", None) or self.config.policy
-        return _core.TaskPlayer(
-            self.function, followed._for_task(self._spec) if self.bootstrap == "state" else None
-        )
+        followed = None
+        if acts and self.bootstrap == "state":
+            followed = self._target_policy() or self.config.policy._for_task(self._spec)
+        return _core.TaskPlayer(self.function, followed)
 
     def restore_records(self, samples: _core.Samples, records: NDArray[Any]) -> None:
         samples.restore(None, records)
@@ -106,6 +106,12 @@ class TaskMachinery(Machinery):
             np.isfinite(numbers).all() and ((actions >= 0) & (actions < self._spec.actions)).all()
         ):
             raise ValueError("its replay buffer holds an impossible transition")
+
+    def _target_policy(self) -> _core.ActionPolicy | None:
+        target: Policy | None = getattr(self._learner, "target", None)
+        if name := _lost_function(target):
+            require_function(name, "learner")
+        return None if target is None else target._for_task(self._spec)
 
     def _check_method(self) -> None:
         learner, policy = self.config.learner, self.config.policy
@@ -125,12 +131,22 @@ class TaskMachinery(Machinery):
             raise ValueError(
                 "double Q-learning is a one-step method: it takes no lam, n or residual"
             )
+        for each in filter(None, (policy, target)):
+            # A loaded agent can be used without the functions that it was trained with.
+            if not _lost_function(each):
+                each._for_task(self._spec)
         fixed = all(isinstance(each, Given | Uniform) for each in (policy, target or policy))
         if self.bootstrap == "state" and self._spec.actions > 1 and not fixed:
             raise ValueError(
                 "V alone cannot choose among actions, so it needs a policy to evaluate: "
                 "policies.Given(...) or policies.Uniform()"
             )
+
+
+def _lost_function(policy: Policy | None) -> str | None:
+    """The name that a file kept in place of the policy's function."""
+    held = getattr(policy, "function", getattr(policy, "policy", None))
+    return held if isinstance(held, str) else None
 
 
 def _bootstrap(learner: TaskLearner) -> str:

@@ -138,6 +138,8 @@ class Agent:
         every bit of the result. Against an opponent the agent takes `seat`, or each seat in turn.
         Each game begins at a random one of `starts`, if there are any. `episodes` means `games`.
         """
+        if games is not None and episodes is not None:
+            raise ValueError("games= and episodes= are the same budget: give only one")
         unit, amount = amount_of_work(
             "train", seconds, games if episodes is None else episodes, steps
         )

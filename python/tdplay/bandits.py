@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from tdplay import _core
 from tdplay._settings import Count, Tally, checked
-from tdplay.envs.bandit import Arms, Bandit
+from tdplay.envs.bandit import Arms, Bandit, Mean
 from tdplay.policies import UCB, EpsilonGreedy, Greedy, Policy, as_policy
 from tdplay.schedules import Rate, native_rate, spans_budget
 
@@ -33,7 +33,7 @@ def _method(policy: Policy, step_size: Rate | None, initial: float) -> _core.Ban
     return _core.BanditMethod(
         (Greedy() if isinstance(policy, UCB) else policy)._native(),
         native_rate(step_size or 0.0),
-        checked("initial", initial, Annotated[float, Meta(ge=-1e30, le=1e30)]),
+        checked("initial", initial, Mean),
         policy.c if isinstance(policy, UCB) else 0.0,
     )
 

@@ -113,7 +113,9 @@ def read_toml(path: PathLike) -> dict[str, Any]:
 def _files(name: str) -> dict[str, Path]:
     """A variant, such as backgammon-one-point, shares its game's presets. Tasks share some too."""
     family = name.partition("-")[0]
-    wanted = [family] if name in games.names() else ["any-task", family]
+    wanted = [family]
+    if name not in games.names():
+        wanted = ["any-task"] if family in games.names() else ["any-task", family]
     folders = [folder for each in wanted for folder in _PRESETS.iterdir() if folder.name == each]
     return {path.stem: path for folder in folders for path in folder.glob("*.toml")}
 

@@ -75,6 +75,7 @@ class _Sweeper:
         self.costs = costs
         self.values = np.zeros(self.mdp.states)
         self.errors: list[float] = []
+        self.actions = np.zeros(self.mdp.states, np.intp)
 
     def action_values(self, illegal: float) -> Floats:
         values = self.mdp._model.back_up(self.values, self.discount)
@@ -82,9 +83,13 @@ class _Sweeper:
         return values
 
     def best(self) -> tuple[NDArray[np.intp], Floats]:
+        """An action gives way only to a better one: undiscounted, a loop may tie with progress."""
         values = self.action_values(np.inf if self.costs else -np.inf)
         actions = values.argmin(axis=1) if self.costs else values.argmax(axis=1)
-        return actions, np.take_along_axis(values, actions[:, None], axis=1)[:, 0]
+        states = np.arange(len(values))
+        best = values[states, actions]
+        self.actions = np.where(values[states, self.actions] == best, self.actions, actions)
+        return self.actions, best
 
     def move_to(self, values: Floats) -> bool:
         """Returns whether the values have settled."""
@@ -190,7 +195,7 @@ def linear_sweeps(
     """
     sweeper = _Sweeper(task, discount, 1.0, sweeps)
     chances, inputs = _chances(sweeper.mdp, policy), np.asarray(features, float)
-    history = [np.asarray(weights, float)]
+    history, step_size = [np.asarray(weights, float)], checked("step_size", step_size, Positive)
     if inputs.shape != (sweeper.mdp.states, *history[0].shape) or inputs.ndim != 2:
         raise ValueError("features needs a row for each state and a column for each weight")
 

@@ -1,7 +1,8 @@
 """The agent for a single-agent task. `tdplay.Agent(env)` makes one."""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -36,6 +37,13 @@ class Episodes:
         )
 
 
+def _unpacked(observation: Any, mask: ArrayLike | None) -> tuple[Any, ArrayLike | None]:
+    """Some observations are dictionaries that carry their own mask."""
+    if isinstance(observation, dict) and observation.keys() >= {"observation", "action_mask"}:
+        return observation["observation"], observation["action_mask"] if mask is None else mask
+    return observation, mask
+
+
 class TaskAgent(Agent):
     """Learns the values of a task's actions or states. Its `games` are episodes."""
 
@@ -50,7 +58,7 @@ class TaskAgent(Agent):
         self._machinery = self._task = TaskMachinery(
             self.spec, base.with_parts(**parts), self._seed
         )
-        self._actor: _core.TaskPlayer | None = None
+        self._idle_players: dict[bool, _core.TaskPlayer] = {}
         self._returns: Callable[[], NDArray[np.float32]] = lambda: np.zeros(0, np.float32)
 
     @property
@@ -77,51 +85,67 @@ class TaskAgent(Agent):
 
     def act(self, observation: Any, mask: ArrayLike | None = None) -> int:
         """The greedy action among those that `mask` allows, as the environment spells it."""
-        if isinstance(observation, dict) and "action_mask" in observation:
-            observation, mask = observation["observation"], observation["action_mask"]
-        with self._weights_lock:
+        with self._borrowed_player(acts=True) as player:
             self._moves_made += 1
-            return self.spec.first_action + self._acting().act(
-                observation, mask, self._seed, self._moves_made
-            )
+            action = player.act(*_unpacked(observation, mask), self._seed, self._moves_made)
+        return self.spec.first_action + action
 
-    def values(self, observation: Any = None) -> NDArray[np.float32]:
-        """Q for each action, or V. With no observation, a row for each state of a discrete task."""
-        if observation is None:
-            if self.spec.states is None or self.spec.states > 10**7:
-                raise ValueError("there are too many states to list: give an observation")
-            ranges = (
-                range(int(axis.bounds[0]), int(axis.bounds[1]) + 1) for axis in self.spec.axes
+    def values(self, observation: Any = None, mask: ArrayLike | None = None) -> NDArray[np.float32]:
+        """Q for each action, or V. With no observation, a row for each state of a discrete task.
+
+        Q is NaN where `mask`, of the result's shape, rules an action out. Without a mask, such an
+        action shows a value that was never learnt.
+        """
+        observation, mask = _unpacked(observation, mask)
+        with self._borrowed_player(acts=False) as player:
+            outputs = (
+                np.array([player.outputs(state) for state in self._states()])
+                if observation is None
+                else player.outputs(observation)
             )
-            return np.array([self.values(state) for state in itertools.product(*ranges)])
-        with self._weights_lock:
-            outputs = self._acting().outputs(observation)
-        values: NDArray[np.float32] = self._task.sign * outputs.reshape(
-            self._task.estimates, -1
-        ).mean(axis=0)
-        return values[0] if self._task.bootstrap == "state" else values  # type: ignore[no-any-return]
+        estimates = outputs.reshape(*outputs.shape[:-1], self._task.estimates, -1)
+        values: NDArray[np.float32] = self._task.sign * estimates.mean(axis=-2)
+        if self._task.bootstrap == "state":
+            return values.T[0]  # type: ignore[no-any-return]
+        if mask is not None:
+            if np.shape(mask) != values.shape:
+                raise ValueError(f"the mask must have shape {values.shape}, not {np.shape(mask)}")
+            values[np.logical_not(mask)] = np.nan
+        return values
 
     def encode(self, observation: Any) -> NDArray[np.float32]:
         """The model's inputs."""
-        with self._weights_lock:
-            return self._acting().inputs(observation)
+        with self._borrowed_player(acts=False) as player:
+            return player.inputs(_unpacked(observation, None)[0])
 
     def evaluate(
         self, episodes: int = 100, seed: int = 0, *, env: Any = None, max_steps: int = 10_000
     ) -> Episodes:
-        """Plays greedily in a copy of the environment. No episode runs past `max_steps`."""
+        """Plays greedily in `env`, or in a copy of the environment that it trains in.
+
+        No episode runs past `max_steps`.
+        """
         seed, episodes = checked("seed", seed, Tally), checked("episodes", episodes, Count)
-        native = (self.env if env is None else self._fitting(env))._for_evaluation(seed)
-        with self._weights_lock:
-            played = self._task.player().play(
-                native, episodes, checked("max_steps", max_steps, Count), seed
-            )
-        returns, lengths = zip(*played, strict=True)
+        max_steps = checked("max_steps", max_steps, Count)
+        chosen = self.env if env is None else self._fitting(env)
+        native = chosen._for_evaluation(seed, self._env)
+        with self._borrowed_player(acts=True) as player:
+            returns, lengths = zip(*player.play(native, episodes, max_steps, seed), strict=True)
         return Episodes(np.array(returns), np.array(lengths))
 
-    def _acting(self) -> _core.TaskPlayer:
-        self._actor = self._actor or self._task.player()
-        return self._actor
+    def _states(self) -> Iterator[tuple[int, ...]]:
+        if self.spec.states is None or self.spec.states > 10**7:
+            raise ValueError("there are too many states to list: give an observation")
+        bounds = (axis.bounds for axis in self.spec.axes)
+        return itertools.product(*(range(int(low), int(high) + 1) for low, high in bounds))
+
+    @contextmanager
+    def _borrowed_player(self, acts: bool) -> Iterator[_core.TaskPlayer]:
+        """A user's function that calls back into the agent meanwhile gets another."""
+        with self._weights_lock:
+            player = self._idle_players.pop(acts, None) or self._task.player(acts)
+            yield player
+            self._idle_players[acts] = player
 
     def _fitting(self, source: Any) -> Env:
         env = envs.env(source)
@@ -169,7 +193,7 @@ class TaskAgent(Agent):
         self._env = None if env is None else self._fitting(env)
 
     def _attachment(self) -> Any:
-        return None if self.spec.by_name else self._env
+        return None if self._env and self._env.spec.by_name else self._env
 
     def __repr__(self) -> str:
         return f"<tdplay.Agent for {self.name}, trained for {self.steps:,} steps>"

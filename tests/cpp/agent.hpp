@@ -34,7 +34,8 @@ class Agent {
       : game_(game),
         recipe_(recipe),
         function_(make_function()),
-        experience_(std::make_shared<Experience>(*function_, 0)) {}
+        experience_(std::make_shared<Experience>(function_->observation_size,
+                                                 function_->head.width(), 0)) {}
 
   const Experience& experience() const { return *experience_; }
 

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from tdplay import _core
 from tdplay.envs._base import BuiltIn, Env, Spec
 from tdplay.envs.bandit import Bandit
@@ -27,12 +29,16 @@ __all__ = [
 
 
 class _Classic(BuiltIn):
-    """`starts` bounds each number of the first state, as Gymnasium's version does."""
+    """`starts` bounds each number of the first state, drawn in Gymnasium's `precision`."""
 
     def __init__(
-        self, name: str, make: Callable[[], _core.BuiltInEnv], starts: list[tuple[float, float]]
+        self,
+        name: str,
+        make: Callable[[], _core.BuiltInEnv],
+        starts: list[tuple[float, float]],
+        precision: type = float,
     ) -> None:
-        self._make, self._starts = make, starts
+        self._make, self._starts, self._precision = make, starts, precision
         super().__init__(name)
 
     def _native(self) -> _core.BuiltInEnv:
@@ -41,7 +47,8 @@ class _Classic(BuiltIn):
     def _draw_start(self) -> list[float]:
         # A fixed number takes no draw, so that equal seeds give Gymnasium's own starts.
         return [
-            low if low == high else self.np_random.uniform(low, high) for low, high in self._starts
+            low if low == high else self._precision(self.np_random.uniform(low, high))
+            for low, high in self._starts
         ]
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -53,7 +60,9 @@ _BUILT_IN: dict[str, Callable[[], BuiltIn]] = {
     "MountainCar-v0": lambda: _Classic(
         "MountainCar-v0", _core.BuiltInEnv.mountain_car, [(-0.6, -0.4), (0, 0)]
     ),
-    "Acrobot-v1": lambda: _Classic("Acrobot-v1", _core.BuiltInEnv.acrobot, [(-0.1, 0.1)] * 4),
+    "Acrobot-v1": lambda: _Classic(
+        "Acrobot-v1", _core.BuiltInEnv.acrobot, [(-0.1, 0.1)] * 4, np.float32
+    ),
     "FrozenLake-v1": frozen_lake,
     "cliff-walking": cliff_walking,
     "windy-grid": windy_grid,
@@ -72,6 +81,8 @@ def env(source: Any, **options: Any) -> Env:
     """An environment by name, built in where we have it and there are no options, and else made by
     Gymnasium. A Gymnasium environment, single or vector, is adapted.
     """
+    if options and not isinstance(source, str):
+        raise ValueError("options go with a name: this environment is already made")
     if isinstance(source, Env):
         return source
     if isinstance(source, str) and source in _BUILT_IN and not options:

@@ -41,7 +41,8 @@ class Axis(msgspec.Struct, frozen=True, forbid_unknown_fields=True, array_like=T
     @classmethod
     def between(cls, low: float, high: float, discrete: bool = False) -> "Axis":
         """Some spaces write the largest float for infinity."""
-        return cls(*(float(end) if abs(end) < 1e30 else None for end in (low, high)), discrete)  # type: ignore[call-arg]
+        first, last = (float(end) if abs(end) < 1e30 else None for end in (low, high))
+        return cls(first, last, discrete)
 
     def _native(self) -> _core.Dimension:
         return _core.Dimension(*self.bounds, self.discrete)
@@ -88,8 +89,8 @@ class Env:
         """A function that trains until a pause."""
         raise NotImplementedError
 
-    def _for_evaluation(self, seed: int) -> _core.Env:
-        """An instance that training does not use."""
+    def _for_evaluation(self, seed: int, in_use: "Env | None") -> _core.Env:
+        """An instance that shares nothing with the one `in_use` for training."""
         raise NotImplementedError
 
     def __repr__(self) -> str:
@@ -158,7 +159,7 @@ class BuiltIn(Env):
         native = self._native()
         return lambda control, experience, pause: control.run(native, pause)
 
-    def _for_evaluation(self, seed: int) -> _core.Env:
+    def _for_evaluation(self, seed: int, in_use: Env | None) -> _core.Env:
         return self._native()
 
     def __getstate__(self) -> dict[str, Any]:

@@ -27,10 +27,13 @@ def make(name: str, options: dict[str, Any], built_in: list[str]) -> Env:
     try:
         adapted = adapt(gymnasium.make(name, **options))
     except gymnasium.error.Error as error:
+        if name in built_in:
+            raise ValueError(f"{name} takes no options by name: use tdplay.envs") from None
         hint = suggestion(name, [*games.names(), *built_in])
         raise ValueError(f"there is no game or environment {name!r}{hint}: {error}") from None
     # A name with a colon imports a module, which a saved agent must never bring about.
-    adapted.spec = adapted.spec.named(adapted.name, by_name=not options and ":" not in name)
+    by_name = not options and ":" not in name and adapted.name in gymnasium.registry
+    adapted.spec = adapted.spec.named(adapted.name, by_name)
     return adapted
 
 
@@ -101,10 +104,17 @@ class _Single(Env):
         bridge = self._bridge(self._env, seed)
         return lambda control, experience, pause: control.run(bridge, pause)
 
-    def _for_evaluation(self, seed: int) -> _core.Env:
-        return self._bridge(
-            gymnasium.make(self.name) if self.spec.by_name else copy.deepcopy(self._env), seed
-        )
+    def _for_evaluation(self, seed: int, in_use: Env | None) -> _core.Env:
+        if not (isinstance(in_use, _Single) and in_use._env.unwrapped is self._env.unwrapped):
+            return self._bridge(self._env, seed)
+        if self.spec.by_name:
+            return self._bridge(gymnasium.make(self.name), seed)
+        try:
+            return self._bridge(copy.deepcopy(self._env), seed)
+        except Exception as error:
+            raise ValueError(
+                f"{self.name} cannot be copied for evaluation ({error}): pass another as env="
+            ) from error
 
 
 class _Vector(_Single):
@@ -132,7 +142,9 @@ class _Vector(_Single):
 
     def _steps(self, control: _core.Control, seed: int) -> Iterator[None]:
         modes = gymnasium.vector.AutoresetMode
-        mode = modes(self._env.metadata.get("autoreset_mode", modes.NEXT_STEP))
+        # Vectors of one class may share their metadata, which then shows the last one's mode.
+        declared = self._env.metadata.get("autoreset_mode", modes.NEXT_STEP)
+        mode = modes(getattr(self._env.unwrapped, "autoreset_mode", declared))
         actions = np.zeros(self._lanes, np.int64)
 
         def tell(lanes: Any, observations: Any, info: Any, results: Any = None) -> None:
@@ -171,7 +183,7 @@ class _Vector(_Single):
         items = [
             single if there else filler for single, there in zip(singles, present, strict=True)
         ]
-        utils = gymnasium.vector.utils
+        utils: Any = gymnasium.vector.utils
         return utils.concatenate(space, items, utils.create_empty_array(space, self._lanes))
 
     def _rows(self, observations: Any, info: Any) -> tuple[Any, Any]:
@@ -179,6 +191,8 @@ class _Vector(_Single):
             return self._columns(observations["observation"]), observations["action_mask"]
         masks = info.get("action_mask")
         if masks is not None and "_action_mask" in info:
+            if masks.dtype == object:  # a vector stacks arrays, but not lists
+                masks = np.array([[1] * self.spec.actions if m is None else m for m in masks])
             masks = np.where(info["_action_mask"][:, None], masks, 1)
         return self._columns(observations), masks
 
@@ -189,7 +203,7 @@ class _Vector(_Single):
             [np.reshape(self._columns(part), (self._lanes, -1)) for part in observations]
         )
 
-    def _for_evaluation(self, seed: int) -> _core.Env:
+    def _for_evaluation(self, seed: int, in_use: Env | None) -> _core.Env:
         raise ValueError("evaluation needs a single environment: pass one as env=")
 
 

@@ -10,6 +10,7 @@ from tdplay._settings import NotNegative, Share, Tally, checked
 from tdplay.envs._base import BuiltIn
 
 Arms = Annotated[int, Meta(ge=1, le=2**20)]
+Mean = Annotated[float, Meta(ge=-1e30, le=1e30)]
 
 
 class Bandit(BuiltIn):
@@ -29,10 +30,8 @@ class Bandit(BuiltIn):
         seed: int = 0,
     ) -> None:
         self.kind = checked("kind", kind, Literal["gaussian", "bernoulli"])
-        mean = Share if kind == "bernoulli" else Annotated[float, Meta(ge=-1e30, le=1e30)]
-        given = checked(
-            "arms", arms, Arms | Annotated[list[mean], Meta(min_length=1, max_length=2**20)]
-        )  # type: ignore[valid-type]
+        means = list[Share] if kind == "bernoulli" else list[Mean]
+        given = checked("arms", arms, Arms | Annotated[means, Meta(min_length=1, max_length=2**20)])
         self.means: list[float] = given if isinstance(given, list) else []
         self.arms: int = len(self.means) or given
         self.noise: float = checked("noise", noise, NotNegative)

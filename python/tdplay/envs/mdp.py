@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from tdplay import _core
 from tdplay._settings import Count, checked
-from tdplay.envs._base import MOST_STATES, BuiltIn
+from tdplay.envs._base import MOST_STATES, BuiltIn, Step
 
 _TOLERANCE = 1e-6
 
@@ -130,7 +130,7 @@ class MDP(BuiltIn):
             )
 
         # A terminal state keeps every action, each of which ends at once with nothing.
-        self.terminal: NDArray[np.bool_] = ~needed.any(axis=1)
+        self.terminal: NDArray[np.bool_] = np.asarray(~needed.any(axis=1))
         state, action = np.nonzero(np.broadcast_to(self.terminal[:, None], shape))
         resting = np.column_stack([state, action, state, np.tile([1, 0, 0], (len(state), 1))])
         rows = np.concatenate([rows[rows[:, 3] > 0], resting])
@@ -168,6 +168,11 @@ class MDP(BuiltIn):
 
     def _native(self) -> _core.BuiltInEnv:
         return _core.BuiltInEnv.mdp(self._model, self.time_limit or 0)
+
+    def _for_training(self, seed: int) -> Step:
+        if (self.rows[:, 5] < 0).any():
+            raise ValueError("this MDP has two sides, so it is for planning: train on the game")
+        return super()._for_training(seed)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in super().__getstate__().items() if name != "_model"}
