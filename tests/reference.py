@@ -24,7 +24,7 @@ class Network:
 
     def __init__(self, agent):
         self.config = agent.config
-        self.highest_score = 3 if agent.game.name == "backgammon" else 1
+        self.highest_score = 3 if agent.name == "backgammon" else 1
         self.weights = {name: array.astype(float) for name, array in agent.weights().items()}
 
     def inputs(self, position):

@@ -4,12 +4,14 @@ import signal
 import threading
 from contextlib import contextmanager
 
+import gymnasium
 import pytest
 
 import tdplay
 from agents import RECIPES, randomize, small_agent, state_of, trained
 from boards import BACKGAMMON, CHECKERS, CONNECT4
-from tdplay.learners import LambdaReturn, Search
+from tasks import cart_agent, table_agent
+from tdplay.learners import DQN, LambdaReturn, Search
 from tdplay.players import MCTS, Material
 
 FOREVER = 10**15
@@ -102,3 +104,39 @@ def test_training_stops_inside_a_deep_search(position):
     with ctrl_c_soon():
         trained(agent, games=1)
     assert state_of(agent) == before
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        cart_agent,
+        lambda: table_agent("baird"),
+        lambda: cart_agent("dqn", learner=DQN(start=30, updates=10**6, step_size=1e-9)),
+        lambda: cart_agent(env=gymnasium.make("CartPole-v1")),
+        lambda: cart_agent(env=gymnasium.make_vec("CartPole-v1", 2)),
+    ],
+    ids=["built-in", "endless-episode", "long-burst", "gymnasium", "vector"],
+)
+def test_training_on_a_task_stops_and_leaves_a_usable_agent(make, tmp_path):
+    agent = make()
+    with ctrl_c_soon():
+        trained(agent, episodes=FOREVER)
+    assert agent.can_resume
+    agent.save(tmp_path / "agent.safetensors")
+    assert state_of(tdplay.load(tmp_path / "agent.safetensors")) == state_of(agent)
+    assert agent.train(steps=1, progress=False).steps == 1
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda: table_agent("baird").evaluate(1, max_steps=FOREVER),
+        lambda: tdplay.bandits.simulate(runs=FOREVER),
+        lambda: tdplay.dp.value_iteration(tdplay.envs.MDP([[[1]]], [1]), max_sweeps=FOREVER),
+    ],
+    ids=["evaluate", "bandits", "planning"],
+)
+def test_long_calls_on_tasks_stop(work):
+    with ctrl_c_soon():
+        work()
+    assert table_agent("baird").evaluate(1, max_steps=5).lengths.tolist() == [5]

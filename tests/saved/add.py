@@ -5,22 +5,29 @@ import json
 from pathlib import Path
 
 from agents import small_agent, trained
-from tdplay import features, learners, models, policies
+from tasks import cart_agent
+from tdplay import TaskAgent, features, learners, models, policies
 from tdplay._agent_file import VERSION
 from tdplay.callbacks import Every
 
 
-def add(name, agent, notations=("", "5", "41", "3745", "12653")):
+def values_at(agent, case):
+    """A case is a position's notation, or an observation in JSON."""
+    if isinstance(agent, TaskAgent):
+        return agent.values(json.loads(case)).tolist()
+    return agent.analyze(agent.game.position(case))
+
+
+def add(name, agent, cases=("", "5", "41", "3745", "12653")):
     path = Path(__file__).with_name(f"v{VERSION}-{name}.safetensors")
     if path.exists():
         return
     agent.save(path)
-    positions = map(agent.game.position, notations)
     expected = {
         "games": agent.games,
         "steps": agent.steps,
         "games_left": copy.deepcopy(agent).resume(progress=False).games,
-        "values": {position.notation: agent.analyze(position) for position in positions},
+        "values": {case: values_at(agent, case) for case in cases},
     }
     path.with_suffix(".json").write_text(json.dumps(expected, indent=1) + "\n")
 
@@ -51,3 +58,7 @@ if __name__ == "__main__":
         policy=policies.Greedy(),
     )
     add("backgammon", trained(backgammon, games=300), ["4HPwATDgc/ABMA:65", "4P8PAAAmAAAAAA:21"])
+
+    observations = ["[0, 0, 0, 0]", "[0.3, -0.5, 0.05, 1.0]", "[-0.1, 0.4, -0.1, -0.8]"]
+    add("tiles", trained(cart_agent("traces"), games=200), observations)
+    add("dqn-unfinished", trained(cart_agent("dqn"), games=210, callbacks=stop), observations)
