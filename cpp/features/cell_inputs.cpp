@@ -18,7 +18,7 @@ class CellInputs final : public SinkEncoder<CellInputs> {
     require(inputs > 0 && inputs_ <= kMaxInputs, "the number of inputs is out of range");
     require(std::ranges::equal(table, view.states, {}, std::ranges::ssize),
             "the input table does not match the cells");
-    require(cells_ * states_ * states_ <= size_t{1} << 24, "the cells have too many states");
+    require(cells_ * states_ * states_ <= size_t{1} << 22, "the cells have too many states");
     entries_.resize(cells_ * (states_ + 1) * states_);
     for (size_t cell = 0; cell < cells_; ++cell) {
       for (size_t to = 0; to < table[cell].size(); ++to) {
@@ -30,7 +30,6 @@ class CellInputs final : public SinkEncoder<CellInputs> {
         }
       }
     }
-    features_.resize(features_.size() + kAlwaysWritten);
   }
 
   size_t inputs() const override { return inputs_; }
@@ -61,10 +60,6 @@ class CellInputs final : public SinkEncoder<CellInputs> {
 
  private:
   using Inputs = std::vector<std::pair<uint32_t, float>>;
-  struct Entry {
-    uint32_t first;
-    uint32_t count;
-  };
 
   // A `from` of one past the last state stands for no inputs at all.
   size_t place(size_t cell, size_t from, size_t to) const {
@@ -72,29 +67,33 @@ class CellInputs final : public SinkEncoder<CellInputs> {
   }
 
   // Inputs that two states share cancel, so one more checker on a point is one row.
-  Entry difference(const Inputs& from, const Inputs& to) {
+  FeatureRun difference(const Inputs& from, const Inputs& to) {
     std::map<uint32_t, float> rises;
     for (const auto& [row, value] : from) rises[row] -= value;
     for (const auto& [row, value] : to) rises[row] += value;
     std::erase_if(rises, [](const auto& rise) { return rise.second == 0; });
-    const Entry entry{static_cast<uint32_t>(features_.size()), static_cast<uint32_t>(rises.size())};
-    for (const auto& [row, value] : rises) features_.push_back({.row = row, .value = value});
+    FeatureRun entry{.held = {}, .count = 0, .rest = static_cast<uint32_t>(features_.size())};
+    for (const auto& [row, value] : rises) {
+      (entry.count < FeatureRun::kHeld ? entry.held[entry.count] : features_.emplace_back()) = {
+          row, value};
+      ++entry.count;
+    }
     most_features_ = std::max(most_features_, rises.size());
     return entry;
   }
 
   template <class Sink>
   void write_entry(size_t place, uint32_t offset, Sink& sink) const {
-    sink.add_run(&features_[entries_[place].first], entries_[place].count, offset);
+    sink.add_run(entries_[place], features_.data(), offset);
   }
 
   size_t cells_;
   size_t states_;
-  size_t most_features_ = kAlwaysWritten;
+  size_t most_features_ = FeatureRun::kWritten;
   uint32_t side_stride_;
   size_t inputs_;
   std::vector<Feature> features_;
-  std::vector<Entry> entries_;  // [from][cell][to]
+  std::vector<FeatureRun> entries_;  // [from][cell][to]
 };
 
 }  // namespace

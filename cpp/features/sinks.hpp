@@ -6,9 +6,14 @@
 
 namespace tdplay {
 
-// A short run of features is copied at this size whatever its count, since a branch on the count
-// would be mispredicted. Both ends need that much room.
-inline constexpr size_t kAlwaysWritten = 4;
+// A few features, which are copied whole whatever their count, since a branch on it would be
+// mispredicted. Any beyond the first three are elsewhere.
+struct alignas(32) FeatureRun {
+  static constexpr size_t kHeld = 3, kWritten = 4;
+  std::array<Feature, kHeld> held;
+  uint32_t count;
+  uint32_t rest;  // where the others start
+};
 
 class ListingSink {
  public:
@@ -16,13 +21,14 @@ class ListingSink {
 
   void open(size_t most_features) { next_ = batch_.features.room(most_features); }
   void add(uint32_t row, float value) { next_ = put(next_, row, value); }
-  void add_run(const Feature* run, size_t count, uint32_t offset) {
+  void add_run(const FeatureRun& run, const Feature* rest, uint32_t offset) {
     Feature* const first = next_;
-    std::memcpy(first, run, kAlwaysWritten * sizeof(Feature));
-    if (count > kAlwaysWritten) [[unlikely]]
-      std::copy_n(run, count, first);
+    const size_t count = run.count;
+    std::memcpy(first, &run, sizeof run);
+    if (count > FeatureRun::kHeld) [[unlikely]]
+      std::copy_n(rest + run.rest, count - FeatureRun::kHeld, first + FeatureRun::kHeld);
     if (offset != 0) {
-      for (size_t index = 0; index < std::max(count, kAlwaysWritten); ++index)
+      for (size_t index = 0; index < std::max(count, FeatureRun::kHeld); ++index)
         first[index].row += offset;
     }
     next_ += count;
@@ -47,8 +53,12 @@ class SummingSink {
 
   void open(size_t /*most_features*/) { parts_ = {next_ == first_ ? 0 : *first_, 0, 0}; }
   void add(uint32_t row, float value) { take(value * weights_[row]); }
-  void add_run(const Feature* run, size_t count, uint32_t offset) {
-    for (const Feature feature : std::span(run, count)) add(feature.row + offset, feature.value);
+  void add_run(const FeatureRun& run, const Feature* rest, uint32_t offset) {
+    for (size_t index = 0; index < run.count; ++index) {
+      const Feature feature =
+          index < FeatureRun::kHeld ? run.held[index] : rest[run.rest + index - FeatureRun::kHeld];
+      add(feature.row + offset, feature.value);
+    }
   }
   void replace(uint32_t old_row, uint32_t new_row) { take(weights_[new_row] - weights_[old_row]); }
   void close() { *next_++ = parts_[0] + parts_[1] + parts_[2]; }

@@ -34,12 +34,17 @@ inline constexpr size_t kRegisterFloats = EIGEN_MAX_STATIC_ALIGN_BYTES >= 32 ? 9
 // Covers a width with the largest pieces that fit in registers.
 template <class Piece>
 void for_each_piece(size_t width, Piece piece) {
+  constexpr size_t kUsual = kRegisterFloats >= 96 ? 64 : 32;
   size_t first = 0;
-  if constexpr (kRegisterFloats >= 64) {
-    for (; first + 64 <= width; first += 64) piece(first, Floats<64>());
+  for (; width - first > kUsual + kBlock; first += kUsual) piece(first, Floats<kUsual>());
+  switch ((width - first) / kBlock) {
+    case 1: return piece(first, Floats<16>());
+    case 2: return piece(first, Floats<32>());
+    case 3: return piece(first, Floats<48>());
+    default: break;
   }
-  for (; first + 32 <= width; first += 32) piece(first, Floats<32>());
-  if (first < width) piece(first, Block());
+  if constexpr (kUsual == 64)
+    width - first == 64 ? piece(first, Floats<64>()) : piece(first, Floats<80>());
 }
 
 // out = start + the sum of each feature's row times its value
@@ -47,7 +52,8 @@ void for_each_piece(size_t width, Piece piece) {
                                       size_t width, const float* start, float* out) {
   for_each_piece(width, [=]<class Piece>(size_t first, const Piece&) {
     Piece sum = Piece::Map(start + first);
-    for (const auto [row, value] : features) sum += value * Piece::Map(rows + row * width + first);
+    for (const Feature& feature : features)
+      sum += feature.value * Piece::Map(rows + feature.row * width + first);
     Piece::Map(out + first) = sum;
   });
 }
@@ -70,17 +76,17 @@ inline float dot(const float* left, const float* right, size_t width) {
 struct DenseLayer {
   const float* weights;  // [inputs][width]
   const float* bias;
-  size_t inputs;
+  std::span<const uint32_t> live;  // the inputs that are not zero for every item
   size_t width;
 };
 
 template <size_t Items, class Piece>
-void multiply_tile(const DenseLayer& layer, size_t first, const float* in, size_t in_stride,
-                   float* out) {
+[[gnu::flatten]] void multiply_tile(const DenseLayer& layer, size_t first, const float* in,
+                                    size_t in_stride, float* out) {
   [&]<size_t... Item>(std::index_sequence<Item...>) {
     std::array<Piece, Items> sums{(void(Item), Piece(Piece::Map(layer.bias + first)))...};
-    const float* weights = layer.weights + first;
-    for (size_t input = 0; input < layer.inputs; ++input, weights += layer.width) {
+    for (const size_t input : layer.live) {
+      const float* weights = layer.weights + input * layer.width + first;
       ((sums[Item] += in[Item * in_stride + input] * Piece::Map(weights)), ...);
     }
     ((Piece::Map(out + Item * layer.width + first) = sums[Item]), ...);
@@ -121,15 +127,39 @@ void transform_blocks(float* values, size_t size, Change change) {
   }
 }
 
-inline void activate(Activation activation, float* values, size_t size) {
+// 1 / (1 + e^-x) to within 2e-6, in half the operations of Eigen's. A Padé fraction gives e^(x /
+// 16), and squaring it four times needs no division.
+inline Block sigmoid(const Block& x) {
+  const Block small = x.max(-16.0F).min(16.0F) * (1.0F / 16);
+  const Block even = small * small * (1.0F / 12) + 1.0F;
+  const Block up = (even + 0.5F * small).square().square().square().square();
+  const Block down = (even - 0.5F * small).square().square().square().square();
+  return up / (up + down);
+}
+
+// Lists the units that are not zero for every item. The moves of one position mostly switch the
+// same rectifiers on, and over a minibatch many never fire.
+inline void list_live(const float* values, size_t items, size_t width, Scratch<uint32_t>& live) {
+  uint32_t* next = live.reset(width);
+  for_each_piece(width, [&]<class Piece>(size_t first, const Piece&) {
+    Piece most = Piece::Zero();
+    for (size_t item = 0; item < items; ++item) most += Piece::Map(values + item * width + first);
+    for (uint32_t unit = 0; unit < Piece::SizeAtCompileTime; ++unit) {
+      *next = static_cast<uint32_t>(first) + unit;
+      next += std::bit_cast<uint32_t>(most[unit]) != 0 ? 1 : 0;
+    }
+  });
+  live.commit(next);
+}
+
+[[gnu::flatten]] inline void activate(Activation activation, float* values, size_t size) {
   switch (activation) {
     case Activation::relu:
       return transform_blocks(values, size, [](auto x, size_t) { return x.max(0.0F); });
     case Activation::tanh:
       return transform_blocks(values, size, [](auto x, size_t) { return x.tanh(); });
     case Activation::sigmoid:
-      return transform_blocks(values, size,
-                              [](auto x, size_t) { return 0.5F + 0.5F * (0.5F * x).tanh(); });
+      return transform_blocks(values, size, [](auto x, size_t) { return sigmoid(x); });
   }
 }
 

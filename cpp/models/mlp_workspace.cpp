@@ -2,6 +2,8 @@
 //
 // A crew shares a minibatch without a data race. Each member finds the gradient of its own samples
 // while nobody writes; after a barrier, each sums and applies the part of the weights that it owns.
+#include <numeric>
+
 #include "models/kernels.hpp"
 #include "models/mlp.hpp"
 #include "models/row_sums.hpp"
@@ -27,19 +29,20 @@ class MlpWorkspace final : public Workspace {
         base_(first_width_),
         values_(net.hidden.size()),
         errors_(net.hidden.size()),
+        live_(net.hidden.size()),
         gradient_(net),
         traces_{Gradient(net), Gradient(net)} {}
 
-  const float* forward(const FeatureBatch& batch) override {
+  [[gnu::flatten]] const float* forward(const FeatureBatch& batch) override {
     const size_t items = batch.items();
     sum_inputs(batch);
     activate(0, items);
     for (size_t index = 1; index < net_.hidden.size(); ++index) {
       const Mlp::Layer& before = net_.hidden[index - 1];
       const Mlp::Layer& layer = net_.hidden[index];
-      kernels::multiply({dense(layer.weights), dense(layer.bias), before.units, layer.width}, items,
-                        values_[index - 1].data(), before.width,
-                        values_[index].reset(items * layer.width));
+      kernels::multiply(
+          {dense(layer.weights), dense(layer.bias), live(index - 1, items), layer.width}, items,
+          values_[index - 1].data(), before.width, values_[index].reset(items * layer.width));
       activate(index, items);
     }
     const size_t width = net_.hidden.back().width;
@@ -62,6 +65,7 @@ class MlpWorkspace final : public Workspace {
     };
     scale(gradient_, 0);
     backward(batch.items(), errors, gradient_);
+    if (members == 1 && net_.rule() == Rule::sgd) return descend(batch, step);
     deal_inputs(batch, members);
     if (crew.me == 0) {
       step_ = step;
@@ -135,6 +139,19 @@ class MlpWorkspace final : public Workspace {
     }
   }
 
+  // Only a rectifier is ever exactly zero.
+  std::span<const uint32_t> live(size_t index, size_t items) {
+    const Mlp::Layer& layer = net_.hidden[index];
+    Scratch<uint32_t>& units = live_[index];
+    if (net_.shape.activation == Activation::relu) {
+      kernels::list_live(values_[index].data(), items, layer.width, units);
+    } else if (units.empty()) {
+      units.reset(layer.units);
+      std::iota(units.begin(), units.end(), 0);
+    }
+    return {units.data(), units.size()};
+  }
+
   void activate(size_t index, size_t items) {
     const Mlp::Layer& layer = net_.hidden[index];
     float* values = values_[index].data();
@@ -187,14 +204,46 @@ class MlpWorkspace final : public Workspace {
     const Mlp::Layer& before = net_.hidden[index - 1];
     const Mlp::Layer& layer = net_.hidden[index];
     const auto errors = matrix(errors_[index].data(), items, layer.width);
-    const auto inputs =
-        matrix(values_[index - 1].data(), items, before.width).leftCols(before.units);
+    const auto inputs = matrix(values_[index - 1].data(), items, before.width);
+    const auto weights = matrix(dense(layer.weights), before.units, layer.width);
+    auto gradient = matrix(sums + layer.weights, before.units, layer.width);
     auto earlier = matrix(errors_[index - 1].reset(items * before.width), items, before.width);
-    matrix(sums + layer.weights, before.units, layer.width).noalias() +=
-        inputs.transpose() * errors;
     earlier.setZero();
-    earlier.leftCols(before.units).noalias() +=
-        errors * matrix(dense(layer.weights), before.units, layer.width).transpose();
+
+    // Gathering the live units pays only where the products are large and many units are idle.
+    constexpr size_t kLeastToPack = 128;
+    if (items > 1 && std::min(before.units, layer.units) >= kLeastToPack) {
+      const std::span<const uint32_t> from(live_[index - 1].data(), live_[index - 1].size());
+      const std::span<const uint32_t> to = live(index, items);
+      if (5 * from.size() * to.size() < 3 * before.units * layer.units) {
+        auto& [live_inputs, live_errors, live_weights, product] = packed_;
+        live_inputs = inputs(Eigen::all, from);
+        live_errors = errors(Eigen::all, to);
+        live_weights = weights(from, to);
+        product.noalias() = live_inputs.transpose() * live_errors;
+        gradient(from, to) += product;
+        product.noalias() = live_errors * live_weights.transpose();
+        earlier(Eigen::all, from) = product;
+        return;
+      }
+    }
+    gradient.noalias() += inputs.leftCols(before.units).transpose() * errors;
+    earlier.leftCols(before.units).noalias() += errors * weights.transpose();
+  }
+
+  // Plain SGD is linear in the gradient, so rows need not be summed first.
+  [[gnu::flatten]] void descend(const FeatureBatch& batch, float step) {
+    float* rows = net_.rows.weights.data();
+    const size_t width = first_width_;
+    for (size_t item = 0; item < batch.items(); ++item) {
+      kernels::for_each_piece(width, [&]<class Piece>(size_t first, const Piece&) {
+        const Piece change = step * Piece::Map(&errors_[0][item * width + first]);
+        for (const Feature& feature : batch.item(item))
+          Piece::Map(rows + feature.row * width + first) += feature.value * change;
+      });
+    }
+    kernels::add_scaled(step, gradient_.dense.data(), gradient_.dense.size(),
+                        net_.dense.weights.data());
   }
 
   // Sorts the active inputs by the member that owns their row.
@@ -255,6 +304,8 @@ class MlpWorkspace final : public Workspace {
   ZeroedArray<float> base_;
   std::vector<Scratch<float>> values_;  // by layer: [item][width]
   std::vector<Scratch<float>> errors_;
+  std::vector<Scratch<uint32_t>> live_;
+  std::array<kernels::Matrix, 4> packed_;
   Scratch<float> outputs_;
   std::vector<float> one_error_;
   std::vector<Scratch<Input>> inputs_;  // by owner
