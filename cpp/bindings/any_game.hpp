@@ -13,6 +13,7 @@
 #include "learning/policy.hpp"
 #include "learning/trainer.hpp"
 #include "play/agent_player.hpp"
+#include "play/lockstep.hpp"
 #include "play/match.hpp"
 
 namespace tdplay {
@@ -33,6 +34,7 @@ class AnyPosition {
   virtual std::vector<std::pair<std::unique_ptr<AnyPosition>, float>> chances() const = 0;
   virtual std::unique_ptr<AnyPosition> roll(const std::vector<int>& dice) const = 0;
   virtual std::vector<int> dice() const = 0;
+  virtual std::vector<Branch> read_moves(std::span<const std::string> moves) const = 0;
   virtual uint64_t perft(size_t depth) const = 0;
   virtual std::vector<uint8_t> observation(size_t view) const = 0;
 };
@@ -80,6 +82,26 @@ class AnyPlayer {
   virtual void set_limits(const SearchLimits& limits) = 0;
 };
 
+class AnyLockstep {
+ public:
+  virtual ~AnyLockstep() = default;
+
+  virtual size_t size() const = 0;
+  virtual int decider(size_t index) const = 0;
+  virtual std::unique_ptr<AnyPosition> position(size_t index) const = 0;
+  // For side 0; NaN where a game is not over.
+  virtual std::vector<float> scores() const = 0;
+  virtual Scripts scripts() const = 0;
+  virtual GameColumns columns(int view) = 0;
+  // The next decision of some games, or else every past decision of all.
+  virtual Expansion expand(std::optional<std::span<const int64_t>> games, int view,
+                           const ValueFunction* function) = 0;
+  virtual void play(size_t index, size_t move) = 0;
+  virtual void play_for(std::span<const int64_t> games, const PlayerSpec& spec, uint64_t seed) = 0;
+};
+
+using Positions = std::vector<const AnyPosition*>;
+
 struct Sparring {
   Policy policy;
   std::vector<const AnyPosition*> starts;
@@ -97,6 +119,13 @@ class AnyGame {
   virtual PlayoutCounts playouts(uint64_t games, uint64_t seed) const = 0;
   virtual void check_laws(uint64_t games, uint64_t seed) const = 0;
   virtual std::unique_ptr<AnyPlayer> player(const PlayerSpec& spec) const = 0;
+  // Games at these positions; replayed from scripts, with one start for all or one each; or at the
+  // openings of a match.
+  virtual std::unique_ptr<AnyLockstep> lockstep(const Positions& positions) const = 0;
+  virtual std::unique_ptr<AnyLockstep> lockstep(const Positions& starts,
+                                                std::span<const Branch> branches,
+                                                std::span<const uint64_t> ends) const = 0;
+  virtual std::unique_ptr<AnyLockstep> lockstep(const MatchSettings& settings) const = 0;
   virtual ActorFactory actors(const Sparring& sparring) const = 0;
   virtual std::vector<GameResult> match(const PlayerSpec& first, const PlayerSpec& second,
                                         const MatchSettings& settings) const = 0;

@@ -35,6 +35,7 @@ inline std::shared_ptr<py::function> share(py::function function) {
 
 void bind_games(py::module_& module);
 void bind_learning(py::module_& module);
+void bind_fitting(py::module_& module);
 void bind_envs(py::module_& module);
 void bind_control(py::module_& module);
 

@@ -8,17 +8,6 @@
 namespace tdplay {
 namespace {
 
-// Cells index tables, so records from outside are checked before anything reads them.
-void check_records(const View& view, std::span<const uint8_t> records, size_t record_size) {
-  require(records.size() % record_size == 0, "the records have the wrong size");
-  for (size_t first = 0; first < records.size(); first += record_size) {
-    for (size_t cell = 0; cell < view.observation_size(); ++cell) {
-      const int states = cell < view.cells() ? view.states[cell] : (cell == view.cells() ? 2 : 1);
-      require(records[first + cell] < states, "a record holds an impossible position");
-    }
-  }
-}
-
 // Returns the batch in compressed sparse rows.
 py::tuple encode(Encoder& encoder, const View& view, const Array<uint8_t>& observations) {
   const std::span<const uint8_t> bytes = span_of(observations);
@@ -146,17 +135,19 @@ void bind_models(py::module_& module) {
       .def(py::init([](const AnyGame& game, int view, std::shared_ptr<Encoder> encoder,
                        std::shared_ptr<Model> model, const Head& head, float discount, float draw,
                        bool tactics) {
-        const View& layout = game.info().views.at(view);
-        return ValueFunction{view,
-                             layout.cells(),
-                             layout.observation_size(),
-                             std::move(encoder),
-                             std::move(model),
-                             head,
-                             discount,
-                             draw,
-                             tactics};
-      }));
+             const View& layout = game.info().views.at(view);
+             return ValueFunction{&game.info(),
+                                  view,
+                                  layout.cells(),
+                                  layout.observation_size(),
+                                  std::move(encoder),
+                                  std::move(model),
+                                  head,
+                                  discount,
+                                  draw,
+                                  tactics};
+           }),
+           py::keep_alive<1, 2>());
 }
 
 Policy custom_policy(py::function probabilities) {

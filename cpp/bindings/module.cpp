@@ -127,4 +127,5 @@ PYBIND11_MODULE(TDPLAY_MODULE, module) {
   tdplay::bind_learning(module);
   tdplay::bind_envs(module);
   tdplay::bind_control(module);
+  tdplay::bind_fitting(module);
 }

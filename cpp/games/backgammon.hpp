@@ -157,7 +157,8 @@ inline Backgammon::Backgammon(bool gammons) {
   }
   info_ = {.name = gammons ? "backgammon" : "backgammon-one-point",
            .views = {with_more_cells(view, "board", {})},
-           .max_score = gammons ? 3.0F : 1.0F};
+           .max_score = gammons ? 3.0F : 1.0F,
+           .has_chance = true};
 }
 
 }  // namespace tdplay

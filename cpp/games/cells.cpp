@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "support/errors.hpp"
+
 namespace tdplay {
 
 View grid_view(std::string name, int lines, int line_length, int states,
@@ -42,6 +44,16 @@ View with_more_cells(View board, std::string name, const std::vector<int>& state
   board.symmetries.assign(1, std::vector<int>(board.cells()));
   std::iota(board.symmetries[0].begin(), board.symmetries[0].end(), 0);
   return board;
+}
+
+void check_records(const View& view, std::span<const uint8_t> records, size_t record_size) {
+  require(records.size() % record_size == 0, "the records have the wrong size");
+  for (size_t first = 0; first < records.size(); first += record_size) {
+    for (size_t cell = 0; cell < view.observation_size(); ++cell) {
+      const int states = cell < view.cells() ? view.states[cell] : (cell == view.cells() ? 2 : 1);
+      require(records[first + cell] < states, "a record holds an impossible position");
+    }
+  }
 }
 
 }  // namespace tdplay

@@ -35,7 +35,8 @@ struct GameInfo {
   uint32_t move_cap = 10'000;   // a game that reaches this many moves is drawn
   uint32_t quiet_move_cap = 0;  // and so is one with this many quiet moves in a row
   int opening_moves = 0;        // random moves that vary the games of a match
-  bool solvable = false;        // small enough for plain minimax
+  bool has_chance = false;
+  bool solvable = false;  // small enough for plain minimax
 };
 
 template <class G>
@@ -141,6 +142,21 @@ template <Game G>
 void list_successors(const G& game, const StateOf<G>& state, States<G>& list) {
   list.clear();
   game.successors(state, list);
+}
+
+// The successors or, where dice are due, the positions that they can give.
+template <Game G>
+void list_branches(const G& game, const StateOf<G>& state, States<G>& list) {
+  if constexpr (HasChance<G>) {
+    if (game.is_chance(state)) {
+      Scratch<Chance<StateOf<G>>> chances;
+      game.chances(state, chances);
+      list.clear();
+      for (const auto& chance : chances) list.push_back(chance.state);
+      return;
+    }
+  }
+  list_successors(game, state, list);
 }
 
 template <Game G>

@@ -32,7 +32,7 @@ class LawChecker {
       dice ? check_chances() : check_moves();
       const std::vector<State> options = branches(line_.state());
       const State next = options[rng_.below(options.size())];
-      dice ? line_.set_dice(next) : line_.play(next);
+      line_.step(next);
       follow_with_twins();
     }
   }
@@ -55,16 +55,7 @@ class LawChecker {
   }
 
   std::vector<State> branches(const State& state) {
-    if constexpr (HasChance<G>) {
-      if (game_.is_chance(state)) {
-        Scratch<Chance<State>> chances;
-        game_.chances(state, chances);
-        std::vector<State> states;
-        for (const auto& chance : chances) states.push_back(chance.state);
-        return states;
-      }
-    }
-    list_successors(game_, state, scratch_);
+    list_branches(game_, state, scratch_);
     return {scratch_.begin(), scratch_.end()};
   }
 

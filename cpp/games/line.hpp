@@ -33,12 +33,15 @@ class Line {
     return 0;
   }
   uint32_t moves_before_draw() const {
-    const uint32_t left = move_cap_ - moves_;
-    return HasRepetition<G> ? std::min(left, game_->info().quiet_move_cap - quiet_moves()) : left;
+    const auto left = [](uint32_t cap, uint32_t used) { return cap - std::min(cap, used); };
+    return std::min(left(move_cap_, moves_), HasRepetition<G>
+                                                 ? left(game_->info().quiet_move_cap, quiet_moves())
+                                                 : UINT32_MAX);
   }
 
   void restart(const State& first) {
     states_.assign(1, first);
+    unrolled_.clear();
     moves_ = 0;
   }
   void play(const State& next) {
@@ -46,14 +49,37 @@ class Line {
     ++moves_;
   }
   void undo() {
+    while (HasChance<G> && !unrolled_.empty() && unrolled_.back().move == moves_)
+      unrolled_.pop_back();
     states_.pop_back();
     --moves_;
   }
 
   // Dice replace the position that waited for them, so that `states` has one entry a move.
-  void set_dice(const State& rolled) { states_.back() = rolled; }
+  void set_dice(const State& rolled) {
+    unrolled_.push_back({.state = states_.back(), .move = moves_});
+    try_dice(rolled);
+  }
+  // For a search, which will undo the move: it leaves no record.
+  void try_dice(const State& rolled) { states_.back() = rolled; }
+  void step(const State& next) { is_chance(*game_, state()) ? set_dice(next) : play(next); }
   void roll_if_due(Rng& rng) {
     while (is_chance(*game_, state()) && !outcome()) set_dice(sample_chance(*game_, state(), rng));
+  }
+
+  // Visits the positions before and after each move and each roll.
+  template <class Visit>
+  void for_each_step(Visit visit) const {
+    const State* before = nullptr;
+    const auto reach = [&](const State& after) {
+      if (const State* last = std::exchange(before, &after)) visit(*last, after);
+    };
+    auto unrolled = unrolled_.begin();
+    for (size_t move = 0; move < states_.size(); ++move) {
+      for (; unrolled != unrolled_.end() && unrolled->move == move; ++unrolled)
+        reach(unrolled->state);
+      reach(states_[move]);
+    }
   }
 
   Outcome outcome() const { return outcome_at(state(), states_.size() - 1, moves_); }
@@ -121,6 +147,11 @@ class Line {
   }
 
  private:
+  struct Unrolled {
+    State state;
+    uint32_t move;
+  };
+
   // `earlier` counts the states that come before this one.
   Outcome outcome_at(const State& state, size_t earlier, uint32_t moves) const {
     if (const Outcome outcome = game_->outcome(state)) return outcome;
@@ -141,6 +172,7 @@ class Line {
   uint32_t move_cap_;
   uint32_t moves_ = 0;
   std::vector<State> states_;
+  std::vector<Unrolled> unrolled_;
 };
 
 // Anything that chooses moves. An instance serves one thread.

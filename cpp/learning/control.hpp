@@ -84,6 +84,11 @@ class TaskPlayer {
     return now.legal[draw(chances_, 1, now.best, rng)];
   }
 
+  uint32_t act_at_random(const Percept& percept, Rng& rng) {
+    situation_.see(*function_, percept);
+    return situation_.legal[rng.below(situation_.legal.size())];
+  }
+
   // The sum of the rewards, and the number of steps.
   std::pair<double, uint64_t> play_episode(Env& env, uint64_t most_steps, Rng& rng) {
     Percept percept;

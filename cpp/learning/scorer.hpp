@@ -168,7 +168,7 @@ class Scorer {
         // Every roll multiplies the work, so past the dice only the best move is looked into.
         lookahead.width = 1;
         for (const auto& [rolled, probability] : chances) {
-          line.set_dice(rolled);
+          line.try_dice(rolled);
           backup.estimate += probability * back_up(line, side, lookahead).estimate;
         }
         backup.rank = head_.rank_of_value(head_.value(backup.estimate));

@@ -4,12 +4,14 @@
 #include <memory>
 
 #include "features/encoder.hpp"
+#include "games/game.hpp"
 #include "models/head.hpp"
 #include "models/model.hpp"
 
 namespace tdplay {
 
 struct ValueFunction {
+  const GameInfo* game;
   int view;
   size_t cells;
   size_t observation_size;

@@ -8,7 +8,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "games/line.hpp"
+#include "games/script.hpp"
 #include "play/players.hpp"
 #include "support/team.hpp"
 
@@ -19,11 +19,14 @@ struct MatchSettings {
   uint64_t seed;
   int opening_moves;
   size_t threads;
+  float epsilon = 0;  // the share of moves that are uniformly random instead
+  bool recording = false;
 };
 
 struct GameResult {
   float score;         // for the first of the two players
   uint64_t signature;  // equal for games with the same seats and moves
+  std::vector<Branch> script;
 };
 
 template <Game G>
@@ -31,24 +34,33 @@ class Match {
  public:
   using MakePlayer = std::function<std::unique_ptr<Player<G>>(int which)>;
 
-  Match(const G& game, const MatchSettings& settings) : game_(game), settings_(settings) {}
+  Match(const G& game, const MatchSettings& settings) : game_(game), settings_(settings) {
+    choose_openings();
+  }
 
   // Every game has its own generators, so the threads do not change the result.
   std::vector<GameResult> play(const MakePlayer& make_player) {
-    choose_openings();
     std::vector<GameResult> results(settings_.games);
     std::atomic<size_t> next = 0;
     run_team(settings_.threads, [&](size_t) {
       const std::array players{make_player(0), make_player(1)};
+      States<G> scratch;
       Line<G> line(game_, game_.start());
       RandomPlayer<G> opener;
       for (size_t number = next++; number < results.size(); number = next++) {
         poll_interrupt();
-        open(line, openings_[number / 2], opener);
-        results[number] = finish(line, number, players);
+        Rng dice = begin(line, number, opener);
+        results[number] = finish(line, number, dice, players, opener);
+        if (settings_.recording) append_script(line, scratch, results[number].script);
       }
     });
     return results;
+  }
+
+  // Plays a game's opening, and returns the generator of its dice.
+  Rng begin(Line<G>& line, size_t number, RandomPlayer<G>& opener) const {
+    open(line, openings_[number / 2], opener);
+    return {settings_.seed, Stream::dice, number / 2};
   }
 
  private:
@@ -79,18 +91,22 @@ class Match {
     }
   }
 
-  GameResult finish(Line<G>& line, size_t number,
-                    const std::array<std::unique_ptr<Player<G>>, 2>& players) const {
+  GameResult finish(Line<G>& line, size_t number, Rng& dice,
+                    const std::array<std::unique_ptr<Player<G>>, 2>& players,
+                    Player<G>& random) const {
     const int first_seat = static_cast<int>(number % 2);
-    Rng dice(settings_.seed, Stream::dice, number / 2);
+
     Rng rng(settings_.seed, Stream::play, number);
     for (line.roll_if_due(dice); !line.outcome(); line.roll_if_due(dice)) {
-      line.play(players[line.mover() == first_seat ? 0 : 1]->choose(line, rng));
+      const bool at_random = settings_.epsilon > 0 && rng.uniform() < settings_.epsilon;
+      line.play(
+          (at_random ? random : *players[line.mover() == first_seat ? 0 : 1]).choose(line, rng));
     }
     uint64_t signature = first_seat;
     for (const StateOf<G>& state : line.states()) signature = mix(signature + game_.key(state) + 1);
     return {.score = score_for(first_seat, game_, line.state(), line.outcome().value_or(0)),
-            .signature = signature};
+            .signature = signature,
+            .script = {}};
   }
 
   const G& game_;

@@ -1,0 +1,245 @@
+// The bindings of recorded experience, games in lockstep, and supervised fitting.
+#include "bindings/any_game.hpp"
+#include "bindings/bindings.hpp"
+#include "learning/control.hpp"
+#include "learning/supervised.hpp"
+
+namespace tdplay {
+namespace {
+
+template <class T>
+py::array_t<T> taken(std::vector<T>& items) {
+  auto* owned = new std::vector<T>(std::move(items));
+  const py::capsule owner(owned, [](void* held) { delete static_cast<std::vector<T>*>(held); });
+  return py::array_t<T>(std::ssize(*owned), owned->data(), owner);
+}
+
+// A batch is not locked: Python keeps each to one thread.
+void bind_lockstep(py::module_& module) {
+  py::classh<AnyLockstep>(module, "Lockstep")
+      .def_static("of_positions",
+                  [](const AnyGame& game, const std::vector<const AnyPosition*>& positions) {
+                    return game.lockstep(positions);
+                  })
+      .def_static("of_scripts",
+                  [](const AnyGame& game, const std::vector<const AnyPosition*>& starts,
+                     const Array<Branch>& branches, const Array<uint64_t>& ends) {
+                    return game.lockstep(starts, span_of(branches), span_of(ends));
+                  })
+      .def_static(
+          "of_match",
+          [](const AnyGame& game, size_t games, uint64_t seed, int opening_moves) {
+            return game.lockstep(MatchSettings{
+                .games = games, .seed = seed, .opening_moves = opening_moves, .threads = 1});
+          })
+      .def("size", &AnyLockstep::size)
+      .def("position", &AnyLockstep::position)
+      .def("deciders",
+           [](const AnyLockstep& games) {
+             std::vector<int8_t> deciders(games.size());
+             for (size_t index = 0; index < deciders.size(); ++index)
+               deciders[index] = static_cast<int8_t>(games.decider(index));
+             return taken(deciders);
+           })
+      .def("scores", [](const AnyLockstep& games) { return array_of<float>(games.scores()); })
+      .def("scripts",
+           [](const AnyLockstep& games) {
+             Scripts scripts = games.scripts();
+             return py::make_tuple(taken(scripts.branches), taken(scripts.ends));
+           })
+      .def("columns",
+           [](AnyLockstep& games, int view) {
+             GameColumns out = games.columns(view);
+             return py::make_tuple(taken(out.observations), taken(out.next_observations),
+                                   taken(out.actions), taken(out.legal), taken(out.rewards),
+                                   taken(out.terminated), taken(out.ends));
+           })
+      .def("expand",
+           [](AnyLockstep& games, const std::optional<Array<int64_t>>& which, int view,
+              const ValueFunction* function) {
+             Expansion out = games.expand(which ? std::optional(span_of(*which)) : std::nullopt,
+                                          view, function);
+             return py::make_tuple(taken(out.observations), taken(out.signs), taken(out.outcomes),
+                                   taken(out.values), taken(out.ends));
+           })
+      .def("play",
+           [](AnyLockstep& games, const Array<int64_t>& which, const Array<int64_t>& moves) {
+             require(which.size() == moves.size(), "expected one move for each game");
+             for (py::ssize_t index = 0; index < which.size(); ++index)
+               games.play(which.data()[index], moves.data()[index]);
+           })
+      .def("play_for", [](AnyLockstep& games, const Array<int64_t>& which, const PlayerSpec& player,
+                          uint64_t seed) { games.play_for(span_of(which), player, seed); });
+
+  module.def("read_moves", [](const AnyPosition& start, const std::vector<std::string>& moves) {
+    return array_of<Branch>(start.read_moves(moves));
+  });
+
+  // The scores are for the first player, who takes side 0 in the even games.
+  module.def("record_match", [](const AnyGame& game, const PlayerSpec& first,
+                                const PlayerSpec& second, size_t games, uint64_t seed,
+                                int opening_moves, size_t threads, float epsilon) {
+    Scripts scripts;
+    std::vector<float> scores;
+    {
+      const py::gil_scoped_release released;
+      for (const GameResult& result :
+           game.match(first, second, {games, seed, opening_moves, threads, epsilon, true})) {
+        scripts.branches.insert(scripts.branches.end(), result.script.begin(), result.script.end());
+        scripts.ends.push_back(scripts.branches.size());
+        scores.push_back(result.score);
+      }
+    }
+    return py::make_tuple(taken(scripts.branches), taken(scripts.ends), taken(scores));
+  });
+}
+
+// Rows of observations with a way to encode them, and the model that they are for.
+struct Rows {
+  py::object data;
+  size_t count;
+  size_t inputs;
+  Supervisor::AddRow add;
+  std::shared_ptr<Model> model;
+  std::optional<Head> head;
+
+  Supervisor supervisor() const { return {*model, head, add, count}; }
+};
+
+Rows game_rows(const ValueFunction& function, const Array<uint8_t>& observations) {
+  const size_t size = function.observation_size;
+  check_records(function.game->views[function.view], span_of(observations), size);
+  const std::shared_ptr<Encoder> encoder = function.encoder->copy();
+  const auto add = [encoder, size, data = observations.data()](size_t row, bool learning,
+                                                               FeatureBatch& out) {
+    learning ? encoder->admit(data + row * size, out) : encoder->add(data + row * size, out);
+  };
+  return {observations, observations.size() / size, encoder->inputs(), add, function.model,
+          function.head};
+}
+
+Rows task_rows(const std::shared_ptr<TaskFunction>& function, const Array<float>& observations) {
+  const size_t size = function->spaces.dimensions.size();
+  require(observations.size() % size == 0 &&
+              std::ranges::all_of(span_of(observations),
+                                  [](float value) { return std::isfinite(value); }),
+          "the observations do not fit their space, or are not finite");
+  const auto add = [function, size, data = observations.data(), transformed = std::vector<float>()](
+                       size_t row, bool, FeatureBatch& out) mutable {
+    const Observation observation(data + row * size, size);
+    if (function->transform) function->transform(observation, transformed);
+    function->encoder->add(function->transform ? transformed : observation, out);
+  };
+  return {
+      observations, observations.size() / size, function->encoder->inputs(), add, function->model,
+      std::nullopt};
+}
+
+py::array_t<float> dense_inputs(const Rows& rows) {
+  py::array_t<float> inputs({rows.count, rows.inputs});
+  float* out = inputs.mutable_data();
+  FeatureBatch batch;
+  for (size_t row = 0; row < rows.count; ++row, out += rows.inputs) {
+    batch.clear_without_base();
+    rows.add(row, false, batch);
+    std::fill_n(out, rows.inputs, 0.0F);
+    for (const Feature feature : batch.item(0)) out[feature.row] += feature.value;
+  }
+  return inputs;
+}
+
+py::tuple sparse_inputs(const Rows& rows) {
+  std::vector<float> values;
+  std::vector<uint32_t> columns;
+  std::vector<int64_t> ends{0};
+  FeatureBatch batch;
+  for (size_t row = 0; row < rows.count; ++row) {
+    batch.clear_without_base();
+    rows.add(row, false, batch);
+    for (const Feature feature : batch.item(0)) {
+      values.push_back(feature.value);
+      columns.push_back(feature.row);
+    }
+    ends.push_back(std::ssize(values));
+  }
+  return py::make_tuple(taken(values), taken(columns), taken(ends));
+}
+
+void bind_rows(py::module_& module) {
+  py::classh<Rows>(module, "Rows")
+      .def_static("of_game", &game_rows)
+      .def_static("of_task", &task_rows)
+      .def("dense_inputs", &dense_inputs)
+      .def("sparse_inputs", &sparse_inputs)
+      .def("predict",
+           [](const Rows& rows) {
+             Supervisor supervisor = rows.supervisor();
+             py::array_t<float> values({rows.count, supervisor.values_per_row()});
+             float* out = values.mutable_data();
+             {
+               const py::gil_scoped_release released;
+               supervisor.predict(out);
+             }
+             return values;
+           })
+      .def("fit_values",
+           [](const Rows& rows, const Array<float>& targets, const Array<uint32_t>& actions,
+              float step, uint64_t seed) {
+             const py::gil_scoped_release released;
+             Rng rng(seed, Stream::shuffling);
+             return rows.supervisor().fit_values(span_of(targets), span_of(actions), step, rng);
+           })
+      .def("fit_choices",
+           [](const Rows& rows, const Array<uint64_t>& ends, const Array<int8_t>& signs,
+              const Array<uint32_t>& chosen, float step, uint64_t seed) {
+             const py::gil_scoped_release released;
+             Rng rng(seed, Stream::shuffling);
+             return rows.supervisor().fit_choices(span_of(ends), span_of(signs), span_of(chosen),
+                                                  step, rng);
+           });
+}
+
+// Plays `steps` steps, of which the share `epsilon` are uniformly random. The last is cut short.
+py::tuple record_task(TaskPlayer& player, Env& env, size_t steps, float epsilon, uint64_t seed) {
+  const Spaces& spaces = player.function().spaces;
+  std::array<std::vector<float>, 2> observations;
+  std::array<std::vector<uint8_t>, 2> masks;
+  std::vector<uint32_t> actions;
+  std::vector<float> rewards;
+  std::vector<uint8_t> terminated;
+  std::vector<uint8_t> truncated;
+  Rng rng(seed, Stream::play);
+  Percept percept;
+  const auto note = [&](size_t when) {
+    check_percept(spaces, percept);
+    observations[when].insert(observations[when].end(), percept.observation.begin(),
+                              percept.observation.end());
+    masks[when].insert(masks[when].end(), percept.legal.begin(), percept.legal.end());
+    masks[when].resize(observations[when].size() / spaces.dimensions.size() * spaces.actions, 1);
+  };
+  for (size_t step = 0; step < steps; ++step) {
+    if (step % 64 == 0) poll_interrupt();
+    if (step == 0 || percept.terminated || percept.truncated) env.reset(rng, percept);
+    note(0);
+    actions.push_back(rng.uniform() < epsilon ? player.act_at_random(percept, rng)
+                                              : player.act(percept, rng));
+    env.step(actions.back(), rng, percept);
+    note(1);
+    rewards.push_back(static_cast<float>(percept.reward));
+    terminated.push_back(percept.terminated ? 1 : 0);
+    truncated.push_back(percept.truncated || (step + 1 == steps && !percept.terminated) ? 1 : 0);
+  }
+  return py::make_tuple(taken(observations[0]), taken(actions), taken(rewards),
+                        taken(observations[1]), taken(terminated), taken(truncated),
+                        taken(masks[0]), taken(masks[1]));
+}
+
+}  // namespace
+
+void bind_fitting(py::module_& module) {
+  bind_lockstep(module);
+  bind_rows(module);
+  module.def("record_task", &record_task);
+}
+
+}  // namespace tdplay
