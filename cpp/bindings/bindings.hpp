@@ -25,9 +25,10 @@ py::array_t<T> array_of(std::span<const T> items) {
   return py::array_t<T>(static_cast<py::ssize_t>(items.size()), items.data());
 }
 
-// A Python function that C++ may copy and drop without the GIL.
-inline std::shared_ptr<py::function> share(py::function function) {
-  return {new py::function(std::move(function)), [](const py::function* shared) {
+// Something that holds Python objects, which C++ may copy and drop without the GIL.
+template <class T>
+std::shared_ptr<T> share(T held) {
+  return {new T(std::move(held)), [](const T* shared) {
             const py::gil_scoped_acquire gil;
             delete shared;
           }};
@@ -36,6 +37,8 @@ inline std::shared_ptr<py::function> share(py::function function) {
 void bind_games(py::module_& module);
 void bind_learning(py::module_& module);
 void bind_fitting(py::module_& module);
+void bind_python_game(py::module_& module);
+void bind_compiled_game(py::module_& module);
 void bind_envs(py::module_& module);
 void bind_control(py::module_& module);
 

@@ -5,8 +5,31 @@
 namespace tdplay {
 namespace {
 
+using Lists = std::vector<std::vector<int>>;
+
 void bind_positions(py::module_& module) {
+  py::classh<GameInfo>(module, "GameInfo")
+      .def(py::init([](std::string name, View view, uint32_t move_cap, int opening_moves,
+                       bool has_chance) {
+        require(move_cap > 0 && move_cap <= 100'000, "a game's move cap is between 1 and 100,000");
+        return GameInfo{.name = std::move(name),
+                        .views = {std::move(view)},
+                        .move_cap = move_cap,
+                        .opening_moves = opening_moves,
+                        .has_chance = has_chance,
+                        .spaced_moves = true};
+      }));
   py::classh<View>(module, "View")
+      .def(py::init([](std::vector<int> states, Lists symmetries, Lists neighbours, Lists stacks,
+                       std::vector<int> resting, int surface) {
+        View view{"board",
+                  std::move(states),
+                  std::move(symmetries),
+                  std::move(neighbours),
+                  {std::move(stacks), std::move(resting), surface}};
+        check_view(view);
+        return view;
+      }))
       .def_readonly("name", &View::name)
       .def_readonly("states", &View::states)
       .def_readonly("symmetries", &View::symmetries)
@@ -97,6 +120,7 @@ void bind_games(py::module_& module) {
   py::classh<AnyGame>(module, "Game")
       .def("name", [](const AnyGame& game) { return game.info().name; })
       .def("views", [](const AnyGame& game) { return game.info().views; })
+      .def("has_chance", [](const AnyGame& game) { return game.info().has_chance; })
       .def("max_score", [](const AnyGame& game) { return game.info().max_score; })
       .def("opening_moves", [](const AnyGame& game) { return game.info().opening_moves; })
       .def("start", &AnyGame::start)
@@ -128,4 +152,6 @@ PYBIND11_MODULE(TDPLAY_MODULE, module) {
   tdplay::bind_envs(module);
   tdplay::bind_control(module);
   tdplay::bind_fitting(module);
+  tdplay::bind_python_game(module);
+  tdplay::bind_compiled_game(module);
 }

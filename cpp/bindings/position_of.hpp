@@ -19,6 +19,7 @@ class PositionOf final : public AnyPosition {
     return typed->line_;
   }
 
+  const Line<G>& line() const { return line_; }
   std::string notation() const override { return line_.notation(); }
   std::string exact_notation() const override { return line_.exact_notation(); }
   std::string board() const override { return game_->board(line_.state()); }

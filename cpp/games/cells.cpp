@@ -46,6 +46,47 @@ View with_more_cells(View board, std::string name, const std::vector<int>& state
   return board;
 }
 
+void check_view(const View& view) {
+  constexpr size_t kMostCells = 4096;
+  require(view.cells() > 0 && view.cells() <= kMostCells, "a game has between 1 and 4,096 cells");
+  require(std::ranges::min(view.states) > 0 && std::ranges::max(view.states) <= 256,
+          "a cell has between 1 and 256 states");
+  std::vector<int> identity(view.cells());
+  std::iota(identity.begin(), identity.end(), 0);
+  const auto has_every_cell = [&](std::vector<int> cells) {
+    std::ranges::sort(cells);
+    return cells == identity;
+  };
+
+  require(!view.symmetries.empty() && view.symmetries[0] == identity,
+          "the first symmetry is the identity");
+  for (const std::vector<int>& images : view.symmetries) {
+    require(has_every_cell(images), "broken law: a symmetry lists every cell once");
+    require(
+        std::ranges::equal(images, view.states, {}, [&](int cell) { return view.states[cell]; }),
+        "broken law: a symmetry maps each cell to one with as many states");
+  }
+  require(view.neighbours.size() == view.cells(), "every cell needs a list of neighbours");
+  for (const std::vector<int>& around : view.neighbours) {
+    for (const int cell : around)
+      require(cell >= 0 && std::cmp_less(cell, view.cells()), "a neighbour is not a cell");
+  }
+
+  const auto& [stacks, resting, surface] = view.gravity;
+  std::vector<int> stacked;
+  for (const std::vector<int>& stack : stacks)
+    stacked.insert(stacked.end(), stack.begin(), stack.end());
+  require(stacks.empty() ? resting.empty() && surface < 0 : has_every_cell(stacked),
+          "stacks hold every cell once");
+  const int fewest = std::ranges::min(view.states);
+  require(
+      surface != 0 && surface < fewest &&
+          std::ranges::all_of(
+              resting, [&, surface = surface](
+                           int state) { return state > 0 && state < fewest && state != surface; }),
+      "the resting and surface states are different states above 0");
+}
+
 void check_records(const View& view, std::span<const uint8_t> records, size_t record_size) {
   require(records.size() % record_size == 0, "the records have the wrong size");
   for (size_t first = 0; first < records.size(); first += record_size) {

@@ -45,6 +45,9 @@ View grid_view(std::string name, int lines, int line_length, int states,
 // A board that has no symmetries, followed by cells that have no place on it.
 View with_more_cells(View board, std::string name, const std::vector<int>& states);
 
+// Throws unless a user's view is safe for the encoders.
+void check_view(const View& view);
+
 // Cells index tables, so records from outside are checked before anything reads them.
 void check_records(const View& view, std::span<const uint8_t> records, size_t record_size);
 

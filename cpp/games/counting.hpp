@@ -15,7 +15,7 @@ class Perft {
  public:
   Perft(const G& game, size_t depth) : game_(game), lists_(depth + 1) {}
 
-  uint64_t count(const StateOf<G>& state, size_t depth) {
+  uint64_t count(const StateOf<G>& state, size_t depth, int rolls = 0) {
     if (depth == 0) return 1;
     if (game_.outcome(state)) return 0;
     if (++nodes_ % 1024 == 0) poll_interrupt();
@@ -23,8 +23,9 @@ class Perft {
     if constexpr (HasChance<G>) {
       if (game_.is_chance(state)) {
         Scratch<Chance<StateOf<G>>> chances;
+        require(rolls < kMostRollsInARow, kEndlessRolls);
         game_.chances(state, chances);
-        for (const auto& chance : chances) total += count(chance.state, depth);
+        for (const auto& chance : chances) total += count(chance.state, depth, rolls + 1);
         return total;
       }
     }
@@ -49,7 +50,9 @@ class RandomGames {
 
   // Plays on from a position reached after `moves` moves, and returns the score for side 0.
   [[gnu::flatten]] float finish(StateOf<G> state, uint32_t moves, Rng& rng) {
-    if constexpr (HasRepetition<G>) return finish_with_history(state, rng);
+    // Only a line guards against endless rolls.
+    if constexpr (HasRepetition<G> || (!HasNotation<G> && HasChance<G>))
+      return finish_with_history(state, moves, rng);
     const uint32_t first = moves;
     Outcome outcome;
     while (!(outcome = game_.outcome(state)) && moves < move_cap_) {
@@ -67,14 +70,15 @@ class RandomGames {
   uint64_t steps() const { return steps_; }
 
  private:
-  float finish_with_history(const StateOf<G>& first, Rng& rng) {
+  float finish_with_history(const StateOf<G>& first, uint32_t moves, Rng& rng) {
     line_.restart(first);
     Outcome outcome;
     for (line_.roll_if_due(rng); !(outcome = line_.outcome()); line_.roll_if_due(rng)) {
+      if (moves + line_.moves() >= move_cap_) break;
       line_.play(random_successor(game_, line_.state(), rng, scratch_));
     }
     steps_ += line_.moves();
-    return score_for(0, game_, line_.state(), *outcome);
+    return score_for(0, game_, line_.state(), outcome.value_or(0));
   }
 
   const G& game_;

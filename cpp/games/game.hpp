@@ -36,7 +36,8 @@ struct GameInfo {
   uint32_t quiet_move_cap = 0;  // and so is one with this many quiet moves in a row
   int opening_moves = 0;        // random moves that vary the games of a match
   bool has_chance = false;
-  bool solvable = false;  // small enough for plain minimax
+  bool spaced_moves = false;  // whether a list of moves needs spaces between them
+  bool solvable = false;      // small enough for plain minimax
 };
 
 template <class G>
@@ -51,7 +52,7 @@ struct Chance {
 };
 
 template <class G>
-concept Game = std::is_trivially_copyable_v<StateOf<G>> && std::equality_comparable<StateOf<G>> &&
+concept Game = std::regular<StateOf<G>> &&
                requires(const G game, const StateOf<G> state, States<G>& list, int view, int viewer,
                         uint8_t* cells, std::string_view text) {
                  { game.info() } -> std::convertible_to<const GameInfo&>;
@@ -74,8 +75,8 @@ concept HasChance =
       game.chances(state, list);
     };
 
-// Optional: a notation for positions. Without one, a position is written as its moves, each of
-// which must be one character.
+// Optional: a notation for positions. Without one, a position is written as its moves, and the
+// number of each roll after a ?.
 template <class G>
 concept HasNotation = requires(const G game, const StateOf<G> state, std::string_view text) {
   { game.notation(state) } -> std::same_as<std::string>;
@@ -119,6 +120,16 @@ std::vector<std::string> move_names(const G& game, const StateOf<G>& state) {
   }
 }
 
+template <class State>
+State pick_chance(const Scratch<Chance<State>>& chances, Rng& rng) {
+  float left = rng.uniform();
+  for (const auto& chance : chances) {
+    left -= chance.probability;
+    if (left < 0) return chance.state;
+  }
+  return chances.back().state;
+}
+
 template <Game G>
 StateOf<G> sample_chance(const G& game, const StateOf<G>& state, Rng& rng) {
   if constexpr (requires { game.sample_chance(state, rng); }) {
@@ -127,12 +138,7 @@ StateOf<G> sample_chance(const G& game, const StateOf<G>& state, Rng& rng) {
     thread_local Scratch<Chance<StateOf<G>>> chances;
     chances.clear();
     game.chances(state, chances);
-    float left = rng.uniform();
-    for (const auto& chance : chances) {
-      left -= chance.probability;
-      if (left < 0) return chance.state;
-    }
-    return chances.back().state;
+    return pick_chance(chances, rng);
   } else {
     return state;
   }

@@ -24,26 +24,45 @@ class LawChecker {
   void check_one_game() {
     line_ = Line<G>(game_, game_.start());
     twins_.assign(game_.info().views[0].symmetries.size(), game_.start());
-    for (;;) {
+    for (int rolls = 0;;) {
       poll_interrupt();
-      check_position();
-      if (line_.outcome()) return;
-      const bool dice = is_chance(game_, line_.state());
-      dice ? check_chances() : check_moves();
-      const std::vector<State> options = branches(line_.state());
-      const State next = options[rng_.below(options.size())];
-      line_.step(next);
-      follow_with_twins();
+      try {
+        if (!check_one_step(rolls)) return;
+      } catch (const std::invalid_argument& error) {
+        reject(error.what() + (". Position " + in_quotes(safe_notation())) + ":\n" +
+               game_.board(line_.state()));
+      }
     }
   }
 
  private:
+  // Returns whether the game goes on.
+  bool check_one_step(int& rolls) {
+    check_position();
+    if (line_.outcome()) return false;
+    const bool dice = is_chance(game_, line_.state());
+    rolls = dice ? rolls + 1 : 0;
+    require(rolls < kMostRollsInARow, kEndlessRolls);
+    dice ? check_chances() : check_moves();
+    const std::vector<State> options = branches(line_.state());
+    line_.step(options[rng_.below(options.size())]);
+    follow_with_twins();
+    return true;
+  }
+
+  // Rules that change their answers cannot name the moves that were played.
+  std::string safe_notation() const {
+    try {
+      return line_.notation();
+    } catch (const std::invalid_argument&) {
+      return "?";
+    }
+  }
+
   using Observation = std::vector<uint8_t>;
 
-  void law(bool kept, const char* statement) const {
-    if (kept) return;
-    reject(std::string("broken law: ") + statement + ". Position '" + line_.notation() + "':\n" +
-           game_.board(line_.state()));
+  static void law(bool kept, const char* statement) {
+    if (!kept) reject(std::string("broken law: ") + statement);
   }
 
   int views() const { return static_cast<int>(game_.info().views.size()); }
@@ -71,6 +90,8 @@ class LawChecker {
           "each cell is in one of its states");
       check_gravity(game_.info().views[view].gravity, observation(state, view, line_.mover()));
     }
+    // Reading a list of moves replays the game, so that is checked once.
+    if (!HasNotation<G> && !line_.outcome()) return;
     const Line<G> reread = Line<G>::parse(game_, line_.notation());
     law(reread.state() == state, "a notation reads back as its position");
     const Line<G> copy = Line<G>::parse(game_, line_.exact_notation());
@@ -162,7 +183,7 @@ class LawChecker {
   // is followed only until the first roll.
   void follow_with_twins() {
     for (size_t symmetry = 1; symmetry < twins_.size(); ++symmetry) {
-      if (is_chance(game_, twins_[symmetry])) continue;
+      if (is_chance(game_, twins_[symmetry]) || game_.outcome(twins_[symmetry])) continue;
       const std::vector<State> options = branches(twins_[symmetry]);
       const auto image = std::ranges::find_if(
           options, [&](const State& twin) { return is_image(twin, symmetry); });

@@ -13,6 +13,9 @@
 
 namespace tdplay {
 
+inline constexpr int kMostRollsInARow = 1000;
+inline constexpr const char* kEndlessRolls = "broken law: a decision comes within 1,000 rolls";
+
 template <Game G>
 class Line {
  public:
@@ -64,7 +67,10 @@ class Line {
   void try_dice(const State& rolled) { states_.back() = rolled; }
   void step(const State& next) { is_chance(*game_, state()) ? set_dice(next) : play(next); }
   void roll_if_due(Rng& rng) {
-    while (is_chance(*game_, state()) && !outcome()) set_dice(sample_chance(*game_, state(), rng));
+    for (int rolls = 0; is_chance(*game_, state()) && !outcome(); ++rolls) {
+      require(rolls < kMostRollsInARow, kEndlessRolls);
+      set_dice(sample_chance(*game_, state(), rng));
+    }
   }
 
   // Visits the positions before and after each move and each roll.
@@ -103,10 +109,15 @@ class Line {
     if constexpr (HasNotation<G>) {
       return game_->notation(state());
     } else {
-      std::string moves;
-      for (size_t i = 1; i < states_.size(); ++i)
-        moves += game_->move_name(states_[i - 1], states_[i]);
-      return moves;
+      std::vector<std::string> steps;
+      States<G> rolls;
+      for_each_step([&](const State& before, const State& after) {
+        if (!is_chance(*game_, before)) return steps.push_back(game_->move_name(before, after));
+        list_branches(*game_, before, rolls);
+        steps.emplace_back("?").append(
+            std::to_string(std::ranges::find(rolls, after) - rolls.begin() + 1));
+      });
+      return join(steps, game_->info().spaced_moves ? " " : "");
     }
   }
 
@@ -133,13 +144,14 @@ class Line {
       return line;
     } else {
       Line line(game, game.start());
-      for (const char move : text) {
-        if (move == ' ' || move == ',') continue;
-        require(move > ' ' && move <= '~', "a position is written as its moves, one digit each");
-        try {
-          line.play(std::string_view(&move, 1));
-        } catch (const std::invalid_argument& error) {
-          reject("at move " + std::to_string(line.moves() + 1) + ", " + error.what());
+      for (const std::string_view word : split(text, game.info().spaced_moves ? " " : " ,")) {
+        if (game.info().spaced_moves) {
+          line.read_step(word);
+          continue;
+        }
+        for (const char move : word) {
+          require(move > ' ' && move <= '~', "a position is written as its moves, one digit each");
+          line.read_step(std::string_view(&move, 1));
         }
       }
       return line;
@@ -147,6 +159,20 @@ class Line {
   }
 
  private:
+  void read_step(std::string_view text) {
+    try {
+      if (!text.starts_with('?') || outcome() || !is_chance(*game_, state())) return play(text);
+      States<G> rolls;
+      list_branches(*game_, state(), rolls);
+      const int number = whole_number(text.substr(1)).value_or(0);
+      if (number < 1 || std::cmp_greater(number, rolls.size()))
+        reject("the rolls are ?1 to ?" + std::to_string(rolls.size()));
+      set_dice(rolls[number - 1]);
+    } catch (const std::invalid_argument& error) {
+      reject("at move " + std::to_string(moves_ + 1) + ", " + error.what());
+    }
+  }
+
   struct Unrolled {
     State state;
     uint32_t move;

@@ -154,7 +154,7 @@ class Scorer {
   }
 
   // The value of the line's last position for `side`.
-  Backup back_up(Line<G>& line, int side, Lookahead lookahead) {
+  Backup back_up(Line<G>& line, int side, Lookahead lookahead, int rolls = 0) {
     const State state = line.state();
     Backup backup{.estimate = Estimate::Zero(), .rank = 0, .has_leaf = false, .leaf = state};
     if constexpr (HasChance<G>) {
@@ -164,12 +164,14 @@ class Scorer {
       }
       if (game_.is_chance(state)) {
         Scratch<Chance<State>> chances;
+        require(rolls < kMostRollsInARow, kEndlessRolls);
+        if (deadline_ != nullptr && deadline_->has_passed()) return backup;
         game_.chances(state, chances);
         // Every roll multiplies the work, so past the dice only the best move is looked into.
         lookahead.width = 1;
         for (const auto& [rolled, probability] : chances) {
           line.try_dice(rolled);
-          backup.estimate += probability * back_up(line, side, lookahead).estimate;
+          backup.estimate += probability * back_up(line, side, lookahead, rolls + 1).estimate;
         }
         backup.rank = head_.rank_of_value(head_.value(backup.estimate));
         backup.has_leaf = true;

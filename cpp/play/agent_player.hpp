@@ -62,9 +62,10 @@ class AgentPlayer final : public Player<G> {
     if (limits.depth == 1 || (candidates_.size() == 1 && !value_all)) return candidates_;
 
     deadline_ = deadline;
-    if constexpr (!HasChance<G>) alpha_beta_.begin(table_size(), limits.seconds != HUGE_VAL);
+    const bool has_chance = line.game().info().has_chance;
+    if (!has_chance) alpha_beta_.begin(table_size(), limits.seconds != HUGE_VAL);
     while (depth_ < limits.depth && !is_decided(line, value_all)) {
-      if (!(HasChance<G> ? average_deeper(line, value_all) : search_deeper(line, value_all))) break;
+      if (!(has_chance ? average_deeper(line, value_all) : search_deeper(line, value_all))) break;
       sort();
       ++depth_;
     }
@@ -102,31 +103,27 @@ class AgentPlayer final : public Player<G> {
   }
 
   bool search_deeper(Line<G>& line, bool value_all) {
-    if constexpr (HasChance<G>) {
-      return false;
-    } else {
-      const int depth = AlphaBeta<G>::depth_after(line, scorer_.ranks(), depth_ + 1);
-      std::vector<Candidate> deeper = candidates_;
-      float floor = -HUGE_VALF;
-      for (Candidate& candidate : deeper) {
-        if (!scorer_.is_settled(candidate.index)) {
-          candidate.rank = alpha_beta_.rank_move(line, successors()[candidate.index], depth, floor,
-                                                 candidate.continuation);
-          if (deadline_.had_passed()) return false;
-          const bool handed_over = line.game().mover(successors()[candidate.index]) != line.mover();
-          const Estimate& answer = alpha_beta_.main_estimate();
-          candidate.estimate =
-              discounted(line, candidate.rank, handed_over ? head().flip(answer) : answer);
-        }
-        if (value_all || candidate.rank <= floor) continue;
-        floor = candidate.rank;
-        // It has beaten the last best move at this depth, so it stands even if time runs out.
-        const auto place = std::ranges::find(candidates_, candidate.index, &Candidate::index);
-        std::rotate(candidates_.begin(), place, place + 1);
+    const int depth = AlphaBeta<G>::depth_after(line, scorer_.ranks(), depth_ + 1);
+    std::vector<Candidate> deeper = candidates_;
+    float floor = -HUGE_VALF;
+    for (Candidate& candidate : deeper) {
+      if (!scorer_.is_settled(candidate.index)) {
+        candidate.rank = alpha_beta_.rank_move(line, successors()[candidate.index], depth, floor,
+                                               candidate.continuation);
+        if (deadline_.had_passed()) return false;
+        const bool handed_over = line.game().mover(successors()[candidate.index]) != line.mover();
+        const Estimate& answer = alpha_beta_.main_estimate();
+        candidate.estimate =
+            discounted(line, candidate.rank, handed_over ? head().flip(answer) : answer);
       }
-      candidates_ = std::move(deeper);
-      return true;
+      if (value_all || candidate.rank <= floor) continue;
+      floor = candidate.rank;
+      // It has beaten the last best move at this depth, so it stands even if time runs out.
+      const auto place = std::ranges::find(candidates_, candidate.index, &Candidate::index);
+      std::rotate(candidates_.begin(), place, place + 1);
     }
+    candidates_ = std::move(deeper);
+    return true;
   }
 
   // A certain result is discounted by its distance, however it was found.

@@ -10,6 +10,7 @@
 #include <span>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #ifdef __linux__
 #include <sys/mman.h>
@@ -104,13 +105,16 @@ class Scratch {
   T& back() const { return items_[size_ - 1]; }
 
  private:
+  using Storage =
+      std::conditional_t<std::is_trivially_destructible_v<T>, ZeroedArray<T>, std::vector<T>>;
+
   [[gnu::noinline]] void grow(size_t needed) {
-    ZeroedArray<T> larger(std::max(needed, 2 * items_.size()));
+    Storage larger(std::max(needed, 2 * items_.size()));
     std::copy_n(data(), size_, larger.data());
     items_ = std::move(larger);
   }
 
-  ZeroedArray<T> items_;
+  mutable Storage items_;
   size_t size_ = 0;
 };
 

@@ -1,0 +1,173 @@
+// A game whose rules are native functions over a fixed-size state, such as Numba compiles. They run
+// without the GIL, on any number of threads.
+#include <array>
+#include <cstring>
+
+#include "bindings/game_of.hpp"
+#include "bindings/user_game.hpp"
+
+namespace tdplay {
+namespace {
+
+// What the rules say of a state, as four floats.
+struct Facts {
+  float mover;
+  float outcome;      // NaN while the game goes on
+  float is_chance;    // whether dice are due
+  float probability;  // of the state, after dice
+};
+
+struct CompiledState {
+  static constexpr size_t kBytes = 240;
+  alignas(8) std::array<uint8_t, kBytes> bytes;  // zero past the game's size
+  Facts facts;
+
+  bool operator==(const CompiledState& other) const { return bytes == other.bytes; }
+};
+
+// Each returns a negative number if the user's code has failed.
+//
+// Writes the successors, or with `is_chance` the results of the dice, one after another, with their
+// facts, and returns how many there are.
+using Expand = int32_t (*)(const void* state, int32_t is_chance, void* states, Facts* facts);
+using Cells = int32_t (*)(const void* state, int32_t viewer, int32_t* cells);
+
+class CompiledGame : public UserGame<CompiledGame, CompiledState> {
+ public:
+  using State = CompiledState;
+
+  struct Rules {
+    Expand expand;
+    Cells cells;
+    size_t state_bytes;
+    size_t most_branches;
+    py::function explain;  // runs the rules on a state's bytes in Python, to raise the real error
+    py::object owner;      // keeps the functions' code alive
+  };
+
+  CompiledGame(GameInfo info, Rules rules, const std::string& start, Facts facts,
+               py::function names, py::function board)
+      : UserGame(std::move(info), std::move(names), std::move(board)),
+        rules_(share(std::move(rules))) {
+    require(start.size() == rules_->state_bytes && start.size() <= State::kBytes,
+            "a compiled game's state has at most 240 bytes");
+    require(rules_->most_branches <= 65'536, "a position has at most 65,536 successors");
+    unpack(start.data(), facts, start_);
+  }
+
+  State start() const { return start_; }
+  static int mover(const State& state) { return static_cast<int>(state.facts.mover); }
+  static Outcome outcome(const State& state) { return state.facts.outcome; }
+  static bool is_chance(const State& state) { return state.facts.is_chance != 0; }
+  py::bytes to_python(const State& state) const {
+    return {reinterpret_cast<const char*>(state.bytes.data()), rules_->state_bytes};
+  }
+
+  uint64_t key(const State& state) const {
+    uint64_t key = 0;
+    for (size_t first = 0; first < rules_->state_bytes; first += sizeof key) {
+      uint64_t word = 0;
+      std::memcpy(&word, &state.bytes[first], sizeof word);
+      key = mix(key + word + 1);
+    }
+    return key;
+  }
+
+  [[gnu::noinline]] void successors(const State& state, Scratch<State>& list) const {
+    const Listing& listed = expand(state);
+    State* out = list.extend(listed.facts.size());
+    for (size_t index = 0; index < listed.facts.size(); ++index)
+      unpack(listed.state(index), listed.facts[index], out[index]);
+  }
+
+  [[gnu::noinline]] void chances(const State& state, Scratch<Chance<State>>& list) const {
+    const Listing& listed = expand(state);
+    Chance<State>* out = list.extend(listed.facts.size());
+    for (size_t index = 0; index < listed.facts.size(); ++index) {
+      unpack(listed.state(index), listed.facts[index], out[index].state);
+      out[index].probability = listed.facts[index].probability;
+    }
+    check_chances(out, list.end());
+  }
+
+  // Only the facts are needed, so no state is copied.
+  [[gnu::noinline]] bool wins_at_once(const State& state, Scratch<State>& /*scratch*/) const {
+    return !is_chance(state) && std::ranges::any_of(expand(state).facts, [&](const Facts& next) {
+      return next.outcome == (next.mover == state.facts.mover ? 1.0F : -1.0F);
+    });
+  }
+
+  [[gnu::noinline]] void cells(const State& state, int /*view*/, int viewer, uint8_t* out) const {
+    thread_local Scratch<int32_t> cells;
+    const size_t count = info().views[0].cells();
+    if (rules_->cells(state.bytes.data(), viewer, cells.reset(count)) < 0) fail(state);
+    copy_cells(cells.data(), count, out);
+  }
+
+ private:
+  struct Listing {
+    const void* state(size_t index) const { return &states[index * state_bytes]; }
+    size_t state_bytes = 0;
+    Scratch<uint8_t> states;
+    Scratch<Facts> facts;
+  };
+
+  // Valid until this thread's next call.
+  const Listing& expand(const State& state) const {
+    thread_local Listing listed;
+    const size_t most = rules_->most_branches;
+    listed.state_bytes = rules_->state_bytes;
+    const int32_t count =
+        rules_->expand(state.bytes.data(), is_chance(state) ? 1 : 0,
+                       listed.states.reset(most * listed.state_bytes), listed.facts.reset(most));
+    if (count < 0 || std::cmp_greater(count, most)) fail(state);
+    check_branches(count);
+    listed.facts.truncate(count);
+    return listed;
+  }
+
+  void unpack(const void* bytes, const Facts& facts, State& state) const {
+    check_position(facts.mover == 0 ? 0 : (facts.mover == 1 ? 1 : -1), facts.outcome);
+    state.bytes = {};
+    std::memcpy(state.bytes.data(), bytes, rules_->state_bytes);
+    state.facts = facts;
+  }
+
+  [[noreturn, gnu::noinline]] void fail(const State& state) const {
+    const py::gil_scoped_acquire gil;
+    rules_->explain(to_python(state));
+    reject("the game's compiled rules failed, though the same rules do not fail in Python");
+  }
+
+  std::shared_ptr<Rules> rules_;
+  State start_{};
+};
+
+}  // namespace
+
+void bind_compiled_game(py::module_& module) {
+  module.def(
+      "compiled_game",
+      [](const GameInfo& info, const py::bytes& start, std::array<float, 4> facts,
+         size_t most_branches, uintptr_t expand, uintptr_t cells, py::object owner,
+         py::function explain, py::function names, py::function board) -> std::shared_ptr<AnyGame> {
+        const std::string bytes = start;
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): Numba gives addresses as integers
+        CompiledGame::Rules rules{reinterpret_cast<Expand>(expand),
+                                  reinterpret_cast<Cells>(cells),
+                                  bytes.size(),
+                                  most_branches,
+                                  std::move(explain),
+                                  std::move(owner)};
+        return std::make_shared<GameOf<CompiledGame>>(std::make_shared<CompiledGame>(
+            info, std::move(rules), bytes, std::bit_cast<Facts>(facts), std::move(names),
+            std::move(board)));
+      });
+  module.def("compiled_state", [](const AnyPosition& position) {
+    const auto* typed = dynamic_cast<const PositionOf<CompiledGame>*>(&position);
+    require(typed != nullptr, "the position is not of a compiled game");
+    return typed->line().game().to_python(typed->line().state());
+  });
+}
+
+}  // namespace tdplay
