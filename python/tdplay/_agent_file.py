@@ -100,8 +100,11 @@ def restore(machinery: Machinery, snapshot: Snapshot) -> None:
     rows = take("rows", np.uint32)
     if rows.size and rows.max() >= machinery.inputs():
         raise ValueError("it has weights for inputs that its settings do not have")
+    # A row that is left out is zero, even where a fresh model's is not.
+    random_rows = machinery.model.used_rows(machinery.inputs())
     for name, view in _weight_views(machinery).items():
         if name.startswith(_FIRST_LAYER):
+            view[random_rows] = 0
             view[rows] = take(name, np.float32, (len(rows), view.shape[1]))
         else:
             view[:] = take(name, np.float32, view.shape)
