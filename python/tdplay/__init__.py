@@ -6,6 +6,7 @@ from tdplay import (
     config,
     dp,
     envs,
+    experience,
     features,
     games,
     learners,
@@ -18,6 +19,7 @@ from tdplay import (
 from tdplay._core import level as build
 from tdplay.agent import Agent, load
 from tdplay.envs import env
+from tdplay.experience import read_games, record
 from tdplay.games import Game, Position, check_game, game, perft, playouts
 from tdplay.matches import MatchResult, match
 from tdplay.task_agent import TaskAgent
@@ -41,6 +43,7 @@ __all__ = [
     "dp",
     "env",
     "envs",
+    "experience",
     "features",
     "game",
     "games",
@@ -53,5 +56,7 @@ __all__ = [
     "players",
     "playouts",
     "policies",
+    "read_games",
+    "record",
     "schedules",
 ]

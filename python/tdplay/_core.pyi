@@ -485,3 +485,84 @@ class TaskPlayer:
     def play(
         self, env: Env, episodes: int, most_steps: int, seed: int, /
     ) -> list[tuple[float, int]]: ...
+
+# Recording, games in lockstep and supervised fitting
+
+class Lockstep:
+    @staticmethod
+    def of_positions(game: Game, positions: Sequence[Position], /) -> Lockstep: ...
+    @staticmethod
+    def of_scripts(
+        game: Game, starts: Sequence[Position], branches: ArrayLike, ends: ArrayLike, /
+    ) -> Lockstep: ...
+    @staticmethod
+    def of_match(game: Game, games: int, seed: int, opening_moves: int, /) -> Lockstep: ...
+    def size(self) -> int: ...
+    def position(self, index: int, /) -> Position: ...
+    def deciders(self) -> NDArray[np.int8]: ...
+    def scores(self) -> NDArray[np.float32]: ...
+    def scripts(self) -> tuple[NDArray[np.uint16], NDArray[np.uint64]]: ...
+    def columns(
+        self, view: int, /
+    ) -> tuple[
+        NDArray[np.uint8],
+        NDArray[np.uint8],
+        NDArray[np.uint16],
+        NDArray[np.uint32],
+        NDArray[np.float32],
+        NDArray[np.uint8],
+        NDArray[np.uint64],
+    ]: ...
+    def expand(
+        self, games: ArrayLike | None, view: int, function: ValueFunction | None, /
+    ) -> tuple[
+        NDArray[np.uint8],
+        NDArray[np.int8],
+        NDArray[np.float32],
+        NDArray[np.float32],
+        NDArray[np.uint64],
+    ]: ...
+    def play(self, games: ArrayLike, moves: ArrayLike, /) -> None: ...
+    def play_for(self, games: ArrayLike, player: PlayerSpec, seed: int, /) -> None: ...
+
+class Rows:
+    @staticmethod
+    def of_game(function: ValueFunction, observations: ArrayLike, /) -> Rows: ...
+    @staticmethod
+    def of_task(function: TaskFunction, observations: ArrayLike, /) -> Rows: ...
+    def dense_inputs(self) -> NDArray[np.float32]: ...
+    def sparse_inputs(
+        self,
+    ) -> tuple[NDArray[np.float32], NDArray[np.uint32], NDArray[np.int64]]: ...
+    def predict(self) -> NDArray[np.float32]: ...
+    def fit_values(
+        self, targets: ArrayLike, actions: ArrayLike, step: float, seed: int, /
+    ) -> float: ...
+    def fit_choices(
+        self, ends: ArrayLike, signs: ArrayLike, chosen: ArrayLike, step: float, seed: int, /
+    ) -> float: ...
+
+def read_moves(start: Position, moves: Sequence[str], /) -> NDArray[np.uint16]: ...
+def record_match(
+    game: Game,
+    first: PlayerSpec,
+    second: PlayerSpec,
+    games: int,
+    seed: int,
+    opening_moves: int,
+    threads: int,
+    epsilon: float,
+    /,
+) -> tuple[NDArray[np.uint16], NDArray[np.uint64], NDArray[np.float32]]: ...
+def record_task(
+    player: TaskPlayer, env: Env, steps: int, epsilon: float, seed: int, /
+) -> tuple[
+    NDArray[np.float32],
+    NDArray[np.uint32],
+    NDArray[np.float32],
+    NDArray[np.float32],
+    NDArray[np.uint8],
+    NDArray[np.uint8],
+    NDArray[np.uint8],
+    NDArray[np.uint8],
+]: ...

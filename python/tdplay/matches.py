@@ -90,26 +90,47 @@ def match(
     An opening is `opening_moves` random moves; the default suits the game. `game` is needed only
     when neither player is an agent. The number of threads does not change the result.
     """
+    game = game_between(first, second, game)
+    specs = native_player(first, game), native_player(second, game)
+    settings = match_settings(first, second, game, games, seed, opening_moves, threads)
+    with holding(first, second):
+        scores, signatures = game._native.match(*specs, *settings)
+    return summary(game, scores, 1 + int(np.count_nonzero(np.diff(np.sort(signatures)))))
+
+
+def game_between(first: Player, second: Player, game: Game | str | None) -> Game:
     game = game or getattr(first, "game", None) or getattr(second, "game", None)
     if game is None:
         raise ValueError("neither player is an agent, so match needs game=...")
-    game = games_module.game(game)
-    specs = native_player(first, game), native_player(second, game)
+    return games_module.game(game)
+
+
+def match_settings(
+    first: Player,
+    second: Player,
+    game: Game,
+    games: int,
+    seed: int,
+    opening_moves: int | None,
+    threads: int | None,
+) -> tuple[int, int, int, int]:
+    """The last four arguments, checked, with their defaults filled in."""
     games = checked("games", games, Annotated[int, Meta(ge=1, le=10**8)])
     if opening_moves is None:
         opening_moves = game._native.opening_moves()
-    opening_moves = checked("opening_moves", opening_moves, Annotated[int, Meta(ge=0, le=1000)])
-    threads = checked("threads", usable_cores() if threads is None else threads, Threads)
-    threads = min(threads, games) if is_native(first) and is_native(second) else 1
-    with holding(first, second):
-        scores, signatures = game._native.match(
-            *specs, games, checked("seed", seed, Tally), opening_moves, threads
-        )
+    opening = checked("opening_moves", opening_moves, Annotated[int, Meta(ge=0, le=1000)])
+    team = checked("threads", usable_cores() if threads is None else threads, Threads)
+    team = min(team, games) if is_native(first) and is_native(second) else 1
+    return games, checked("seed", seed, Tally), opening, team
+
+
+def summary(game: Game, scores: NDArray[np.float32], distinct_games: int) -> MatchResult:
+    """`scores` are the first player's."""
     wins, losses = int((scores > 0).sum()), int((scores < 0).sum())
-    distinct = 1 + int(np.count_nonzero(np.diff(np.sort(signatures))))
     points = float(scores.mean(dtype=np.float64))
     error, most = _standard_error(scores), game._native.max_score()
-    return MatchResult(wins, games - wins - losses, losses, distinct, points, error, most)
+    draws = len(scores) - wins - losses
+    return MatchResult(wins, draws, losses, distinct_games, points, error, most)
 
 
 def _standard_error(scores: NDArray[np.float32]) -> float:

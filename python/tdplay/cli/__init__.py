@@ -7,7 +7,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import tdplay
-from tdplay.cli import analyze, evaluate, match, play, presets, train
+from tdplay.cli import analyze, evaluate, match, play, presets, record, train
 
 _COMMANDS = (
     train.train,
@@ -15,6 +15,7 @@ _COMMANDS = (
     match.match,
     play.play,
     analyze.analyze,
+    record.record,
     presets.presets,
 )
 _USER_ERRORS = (ValueError, OSError, MemoryError, tdplay.DivergenceError)

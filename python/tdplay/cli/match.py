@@ -1,6 +1,7 @@
 """tdplay match"""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -14,6 +15,7 @@ from tdplay.cli._shared import (
     game_for,
     searching_player,
 )
+from tdplay.experience._recording import match_result, record_as_pdn
 
 
 def match(
@@ -36,6 +38,9 @@ def match(
     opponent_seconds: Annotated[
         float | None, Option(metavar="S", help="As --seconds, for the second player.")
     ] = None,
+    pdn: Annotated[
+        Path | None, Option(metavar="FILE", dir_okay=False, help="Write checkers games here.")
+    ] = None,
 ) -> None:
     """Match two players, from both seats and varied openings.
 
@@ -44,7 +49,11 @@ def match(
     one = searching_player(first, depth, seconds)
     other = searching_player(second, opponent_depth, opponent_seconds)
     rules = game_for(game, one, other)
-    result = matches.match(
-        one, other, games, seed, game=rules, opening_moves=opening_moves, threads=threads
+    options: dict[str, Any] = dict(
+        games=games, seed=seed, game=rules, opening_moves=opening_moves, threads=threads
     )
+    if pdn is None:
+        result = matches.match(one, other, **options)
+    else:
+        result = match_result(record_as_pdn(pdn, (first, second), one, other, **options))
     print(f"{first} against {second}, {result.games:,} games of {rules.name}\n{result}")

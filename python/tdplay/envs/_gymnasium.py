@@ -65,23 +65,28 @@ def _axes(space: Any) -> Iterator[Axis]:
         )
 
 
+def _is_masked(space: Any) -> bool:
+    return isinstance(space, spaces.Dict) and set(space) == {"observation", "action_mask"}
+
+
+def spec_of_spaces(name: str, observations: Any, actions: Any) -> Spec:
+    if not isinstance(actions, spaces.Discrete):
+        raise ValueError(
+            f"actions of {actions} are not supported: value methods need Discrete ones"
+        )
+    axes = tuple(_axes(observations["observation"] if _is_masked(observations) else observations))
+    return Spec(name, axes, int(actions.n), int(actions.start))
+
+
 class _Single(Env):
     def __init__(self, env: Any, observations: Any, actions: Any) -> None:
-        if not isinstance(actions, spaces.Discrete):
-            raise ValueError(
-                f"actions of {actions} are not supported: value methods need Discrete ones"
-            )
         self._env = env
-        self._masked = isinstance(observations, spaces.Dict) and set(observations) == {
-            "observation",
-            "action_mask",
-        }
-        axes = tuple(_axes(observations["observation"] if self._masked else observations))
+        self._masked = _is_masked(observations)
         name = env.spec.id if env.spec else type(env.unwrapped).__name__
         # A preset for the plain environment would not fit observations that a wrapper has changed.
         if env.observation_space != env.unwrapped.observation_space:
             name = f"wrapped {name}"
-        self.spec = Spec(name, axes, int(actions.n), int(actions.start))
+        self.spec = spec_of_spaces(name, observations, actions)
 
     def as_gymnasium(self) -> Any:
         return self._env

@@ -1,0 +1,75 @@
+"""tdplay record"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from tdplay import experience, runs
+from tdplay import games as games_module
+from tdplay.cli._shared import GameOption, ThreadsOption, game_for, searching_player
+from tdplay.experience import Games, Transitions
+from tdplay.experience._recording import record_as_pdn
+from tdplay.players import NAMES
+from tdplay.task_agent import TaskAgent
+
+
+def record(
+    source: Annotated[
+        str, Argument(help="A player, a task's agent, or a game or task to play at random.")
+    ],
+    out: Annotated[
+        Path, Option(metavar="FILE", dir_okay=False, help="The dataset, or FILE.pdn for PDN.")
+    ],
+    opponent: Annotated[str | None, Argument(help="A player; by default, self-play.")] = None,
+    games: Annotated[int | None, Option(metavar="N", help="For a game (default: 1,000).")] = None,
+    steps: Annotated[int | None, Option(metavar="N", help="For a task (default: 100,000).")] = None,
+    epsilon: Annotated[float, Option(metavar="P", help="The share of moves made at random.")] = 0.0,
+    seed: Annotated[int, Option(metavar="N", help="Fixes the recording.")] = 0,
+    game: GameOption = None,
+    opening_moves: Annotated[
+        int | None, Option(metavar="N", help="Random moves at the start of each game.")
+    ] = None,
+    threads: ThreadsOption = None,
+    append: Annotated[bool, Option("--append", help="Add to the dataset in --out.")] = False,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the file in --out.")] = False,
+) -> None:
+    """Record games, or a task's transitions, into a dataset."""
+    as_pdn = out.suffix.lower() == ".pdn"
+    if append and (overwrite or as_pdn):
+        raise ValueError("--append adds to a dataset: it goes with neither --overwrite nor PDN")
+    if out.exists() and not (append or overwrite):
+        raise ValueError(f"{out} exists: pass --append or --overwrite")
+    if source in games_module.names():
+        source, game = "random", source
+    player: Any = source
+    if (
+        Path(source).exists()
+        or source.lower().partition(":")[0] in NAMES
+        or Path(source).suffix == ".safetensors"
+    ):
+        player = runs.load_player(source)
+    options: dict[str, Any] = dict(
+        epsilon=epsilon, seed=seed, opening_moves=opening_moves, threads=threads
+    )
+    other = None if opponent is None else searching_player(opponent, None, None)
+    if isinstance(player, str | TaskAgent):
+        if as_pdn:
+            raise ValueError(f"PDN is for checkers, not for {source}")
+        options |= dict(steps=100_000 if steps is None else steps, games=games, game=game)
+        subject = dict(env=player if isinstance(player, str) else player.spec)
+    else:
+        rules = game_for(game, *filter(None, (player, other)))
+        options |= dict(games=1000 if games is None else games, steps=steps, game=rules)
+        subject = dict(game=rules)
+    earlier: Any = experience.load(out, **subject) if append and out.exists() else None
+    dataset: Games | Transitions
+    if as_pdn:
+        dataset = record_as_pdn(out, (source, opponent or source), player, other, **options)
+    else:
+        dataset = experience.record(player, other, **options)
+        if earlier is not None:
+            earlier.append(dataset)
+            dataset = earlier
+        dataset.save(out)
+    print(f"{out} holds {repr(dataset).strip('<>')}")

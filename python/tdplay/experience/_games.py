@@ -1,0 +1,234 @@
+"""Whole games, kept as the branch taken at each step and replayed for their columns."""
+
+import json
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, overload
+
+import msgspec
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tdplay import _core, games
+from tdplay._settings import Count, Share, Tally, checked, parsed
+from tdplay._system import PathLike, write_atomically
+from tdplay.experience import _file, _pdn
+from tdplay.experience._batch import Batch, Dataset
+from tdplay.games import Game, Position
+
+_GAMES_IN_A_PART = 1024
+
+
+class GamesHeader(msgspec.Struct, tag="games", forbid_unknown_fields=True):
+    game: str
+    starts: list[str]
+
+
+@dataclass(frozen=True)
+class RecordedGame:
+    """One game. `result` is the score for side 0, or None if it is unknown."""
+
+    start: Position
+    moves: list[str]
+    result: float | None
+    tags: dict[str, str]
+    positions: list[Position]  # before each move, with its dice; and then the last
+
+
+class Games(Dataset):
+    """Games of one kind. `len` counts games, and `steps` their moves."""
+
+    def __init__(
+        self,
+        game: Game,
+        branches: NDArray[np.uint16],
+        ends: NDArray[np.uint64],
+        results: NDArray[np.float32],
+        starts: Sequence[Position] | None = None,
+        start_of: NDArray[np.uint32] | None = None,
+        tags: dict[int, dict[str, str]] | None = None,
+    ) -> None:
+        """`start_of` indexes `starts` for each game. Only the games with tags are in `tags`."""
+        super().__init__()
+        self.game, self.results = game, results
+        self._branches, self._ends = branches, ends
+        self._starts = list(starts or [game.start()])
+        self._start_of = np.zeros(len(ends), np.uint32) if start_of is None else start_of
+        self._tags = tags or {}
+        self._steps: int | None = None
+
+    def __len__(self) -> int:
+        return len(self._ends)
+
+    @property
+    def count(self) -> int:
+        """The number of games."""
+        return len(self)
+
+    @property
+    def steps(self) -> int:
+        """The number of moves. Rolls of the dice are not counted."""
+        if self._steps is None:
+            if self.game.name not in games.names():
+                self._steps = sum(map(len, self._parts()))
+            else:  # a built-in game rolls before every move, or never
+                self._steps = len(self._branches) // (2 if self.game.start().chances() else 1)
+        return self._steps
+
+    @overload
+    def __getitem__(self, which: int) -> RecordedGame: ...
+    @overload
+    def __getitem__(self, which: slice | Sequence[int] | NDArray[Any]) -> "Games": ...
+    def __getitem__(self, which: Any) -> "RecordedGame | Games":
+        """One game; or those of a slice, a list of numbers or a mask."""
+        if isinstance(which, int | np.integer):
+            if not -len(self) <= which < len(self):
+                raise IndexError(f"there is no game {which} among {len(self):,}")
+            return self._replayed(int(which) % len(self))
+        if isinstance(which, slice):
+            return self._chosen(np.arange(*which.indices(len(self))))
+        return self._chosen(np.arange(len(self))[which])
+
+    def __iter__(self) -> Iterator[RecordedGame]:
+        return map(self._replayed, range(len(self)))
+
+    def chunks(self, games: int) -> Iterator["Games"]:
+        """The games in order, so many at a time."""
+        games = checked("games", games, Count)
+        return (self[first : first + games] for first in range(0, len(self), games))
+
+    def split(self, share: float, seed: int = 0) -> tuple["Games", "Games"]:
+        """A random `share` of the games, and the rest. Both keep their order."""
+        order = np.random.default_rng(checked("seed", seed, Tally)).permutation(len(self))
+        chosen = order < round(checked("share", share, Share) * len(self))
+        return self[chosen], self[~chosen]
+
+    def append(self, other: "Games") -> None:
+        """Adds the games of `other` after these."""
+        if not isinstance(other, Games) or other.game is not self.game:
+            raise ValueError(f"cannot add {other!r} to games of {self.game.name}")
+        starts = dict.fromkeys((*self._starts, *other._starts))
+        numbers = {start: number for number, start in enumerate(starts)}
+        self._start_of = np.concatenate(
+            [
+                np.array([numbers[s] for s in g._starts], np.uint32)[g._start_of]
+                for g in (self, other)
+            ]
+        )
+        self._starts = list(starts)
+        self._tags = self._tags | {len(self) + n: tags for n, tags in other._tags.items()}
+        self._ends = np.concatenate([self._ends, other._ends + np.uint64(len(self._branches))])
+        self._branches = np.concatenate([self._branches, other._branches])
+        self.results = np.concatenate([self.results, other.results])
+        self._steps, self._gathered = None, {}
+
+    def save(self, path: PathLike) -> None:
+        """Writes a file for `tdplay.experience.load`."""
+        header = GamesHeader(self.game.name, [start.exact_notation for start in self._starts])
+        arrays: _file.Arrays = {
+            "branches": self._branches,
+            "ends": self._ends,
+            "results": self.results,
+            "start_of": self._start_of,
+            "tags": np.frombuffer(json.dumps(self._tags).encode(), np.uint8),
+        }
+        _file.write(path, header, {name: [array] for name, array in arrays.items()})
+
+    def write_pdn(self, path: PathLike) -> None:
+        """Writes checkers games as PDN, in UTF-8."""
+        _pdn.require_checkers(self.game)
+        write_atomically(path, (_pdn.written(game).encode(errors="replace") for game in self))
+
+    @classmethod
+    def _restored(cls, header: GamesHeader, arrays: _file.Arrays, game: Game) -> "Games":
+        branches = _file.take(arrays, "branches", np.uint16)
+        ends = _file.take(arrays, "ends", np.uint64)
+        results = _file.take(arrays, "results", np.float32, len(ends))
+        start_of = _file.take(arrays, "start_of", np.uint32, len(ends))
+        tags = json.loads(_file.take(arrays, "tags", np.uint8).tobytes())
+        if (
+            (ends[1:] < ends[:-1]).any()
+            or ends.max(initial=0) != len(branches)
+            or start_of.max(initial=0) >= len(header.starts)
+        ):
+            raise ValueError("its games do not fit their moves and starts")
+        starts = [game.position(start) for start in header.starts]
+        by_number = {int(n): t for n, t in parsed(tags, dict[str, dict[str, str]]).items()}
+        return cls(game, branches, ends, results, starts, start_of, by_number)
+
+    def _bounds(self, numbers: ArrayLike) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """Where these games' branches begin and end."""
+        numbers, ends = np.asarray(numbers), self._ends.view(np.int64)
+        return np.where(numbers > 0, ends[numbers - 1], 0), ends[numbers]
+
+    def _chosen(self, numbers: NDArray[np.int64]) -> "Games":
+        firsts, lasts = self._bounds(numbers)
+        ends = np.cumsum(lasts - firsts)
+        if len(numbers) and (firsts[1:] == lasts[:-1]).all():
+            branches = self._branches[firsts[0] : lasts[-1]]
+        else:
+            places = np.repeat(lasts - ends, lasts - firsts)
+            places += np.arange(len(places))
+            branches = self._branches[places]
+        used, start_of = np.unique(self._start_of[numbers], return_inverse=True)
+        tagged = enumerate(numbers.tolist() if self._tags else ())
+        return Games(
+            self.game,
+            branches,
+            ends.astype(np.uint64),
+            self.results[numbers],
+            [self._starts[number] for number in used],
+            start_of.astype(np.uint32),
+            {new: self._tags[old] for new, old in tagged if old in self._tags},
+        )
+
+    def _script(self, number: int) -> NDArray[np.uint16]:
+        first, last = self._bounds(number)
+        return self._branches[first:last]
+
+    def _replayed(self, number: int) -> RecordedGame:
+        position = start = self._starts[self._start_of[number]]
+        moves, positions = [], []
+        for branch in self._script(number).tolist():
+            if position.outcome is not None:  # the record plays on, so forget what led to a draw
+                position = self.game.position(position.notation)
+            if rolls := position.chances():
+                position = rolls[branch][0]
+                continue
+            positions.append(position)
+            moves.append(position.legal_moves()[branch])
+            position = position.play(moves[-1])
+        score = float(self.results[number])
+        result = None if math.isnan(score) else score
+        tags = dict(self._tags.get(number, {}))
+        return RecordedGame(start, moves, result, tags, [*positions, position])
+
+    def _lockstep(self) -> _core.Lockstep:
+        """The games, replayed to their ends."""
+        starts = [start._native for start in self._starts]
+        if len(starts) > 1:
+            starts = [starts[number] for number in self._start_of]
+        return _core.Lockstep.of_scripts(self.game._native, starts, self._branches, self._ends)
+
+    def _parts(self) -> Iterator[Batch]:
+        return map(Games._batch, self.chunks(_GAMES_IN_A_PART) if len(self) else [self])
+
+    def _batch(self) -> Batch:
+        view = self.game._views[0]
+        cells = len(view.states)
+        before, after, action, legal, reward, ended, ends = self._lockstep().columns(0)
+        before, after = (rows.reshape(-1, view.observation_size) for rows in (before, after))
+        mover = before[:, cells]
+        # The record says how a game ended: players resign, agree draws, and play on past them.
+        has_moves = np.diff(ends.view(np.int64), prepend=0) > 0
+        last, results = ends.view(np.int64)[has_moves] - 1, self.results[has_moves]
+        terminated, truncated = ended.view(np.bool_), np.zeros(len(action), np.bool_)
+        terminated[last], truncated[last] = ~np.isnan(results), np.isnan(results)
+        reward[last] = np.nan_to_num(np.where(mover[last] == 0, results, -results)) + 0.0
+        return Batch(
+            before[:, :cells], action, reward, after[:, :cells], terminated, truncated, legal, mover
+        )
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} games of {self.game.name}>"

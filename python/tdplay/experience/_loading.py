@@ -1,0 +1,40 @@
+"""Opens a saved dataset of either kind."""
+
+from typing import Any
+
+from tdplay import games
+from tdplay._settings import parsed
+from tdplay._system import PathLike
+from tdplay.experience import _file
+from tdplay.experience._arrays import spec_of
+from tdplay.experience._games import Games, GamesHeader
+from tdplay.experience._transitions import Transitions, TransitionsHeader, require_same_task
+from tdplay.games import Game
+
+_HEADER: Any = GamesHeader | TransitionsHeader
+
+
+def load(path: PathLike, *, game: Game | str | None = None, env: Any = None) -> Games | Transitions:
+    """Maps a saved dataset into memory. It must be of `game` or `env`, if one is given.
+
+    A game that is not built in has to be given.
+    """
+    try:
+        contents, arrays = _file.read(path)
+        header = parsed(contents, _HEADER)
+        if isinstance(header, TransitionsHeader):
+            if game is not None:
+                raise ValueError(f"it holds transitions of {header.spec.name}, not games")
+            if env is not None:
+                require_same_task(header.spec, spec_of(env))
+            return Transitions._restored(header.spec, arrays)
+        if env is not None:
+            raise ValueError(f"it holds games of {header.game}, not a task's transitions")
+        if game is None and header.game not in games.names():
+            raise ValueError(f"its game, {header.game}, is not built in: pass it as game=")
+        rules = games.game(game or header.game)
+        if rules.name != header.game:
+            raise ValueError(f"it holds games of {header.game}, not of {rules.name}")
+        return Games._restored(header, arrays, rules)
+    except ValueError as error:
+        raise ValueError(f"cannot load {path}: {error}") from None

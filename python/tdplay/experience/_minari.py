@@ -1,0 +1,57 @@
+"""Minari's episodes as columns of transitions."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tdplay import envs
+from tdplay.envs import Spec
+from tdplay.envs._gymnasium import spec_of_spaces
+from tdplay.experience._arrays import UNNAMED, checked_columns
+from tdplay.experience._file import Arrays
+
+
+def read(dataset: Any) -> tuple[Spec, Arrays]:
+    if isinstance(dataset, str):
+        try:
+            import minari
+        except ImportError:
+            raise ValueError('Minari is not installed: pip install "minari[hdf5]"') from None
+        dataset = minari.load_dataset(dataset)
+    name = dataset.env_spec.id if dataset.env_spec else UNNAMED
+    spec = spec_of_spaces(name, dataset.observation_space, dataset.action_space)
+    if name in envs.names() and envs.env(name).spec.states == spec.states:
+        built_in = envs.env(name).spec
+        if (len(built_in.axes), built_in.actions) == (len(spec.axes), spec.actions):
+            spec = built_in
+    episodes = [_columns(episode) for episode in dataset.iterate_episodes()]
+    if not episodes:
+        raise ValueError("the Minari dataset has no episodes")
+    names = [name for name in episodes[0] if all(name in episode for episode in episodes)]
+    return checked_columns({n: np.concatenate([e[n] for e in episodes]) for n in names}, spec)
+
+
+def _columns(episode: Any) -> Arrays:
+    """An episode of T actions has T + 1 observations."""
+    observations, masks = episode.observations, (episode.infos or {}).get("action_mask")
+    if isinstance(observations, dict):
+        observations, masks = observations["observation"], observations["action_mask"]
+    states = _flat(observations)
+    columns = {
+        "state": states[:-1],
+        "action": episode.actions,
+        "reward": episode.rewards,
+        "next_state": states[1:],
+        "terminated": episode.terminations,
+        "truncated": episode.truncations,
+    }
+    if masks is not None and len(masks) == len(states):
+        columns |= {"legal": masks[:-1], "next_legal": masks[1:]}
+    return columns
+
+
+def _flat(observations: Any) -> NDArray[Any]:
+    if isinstance(observations, tuple):
+        return np.hstack([_flat(part) for part in observations])
+    return np.reshape(observations, (len(observations), -1))
