@@ -8,6 +8,7 @@ from tdplay import (
     envs,
     experience,
     features,
+    fitting,
     games,
     learners,
     models,
@@ -20,6 +21,7 @@ from tdplay._core import level as build
 from tdplay.agent import Agent, load
 from tdplay.envs import env
 from tdplay.experience import read_games, record
+from tdplay.fitting import distill
 from tdplay.games import Game, Position, check_game, game, perft, playouts
 from tdplay.matches import MatchResult, match
 from tdplay.task_agent import TaskAgent
@@ -40,11 +42,13 @@ __all__ = [
     "callbacks",
     "check_game",
     "config",
+    "distill",
     "dp",
     "env",
     "envs",
     "experience",
     "features",
+    "fitting",
     "game",
     "games",
     "learners",

@@ -87,6 +87,7 @@ class GameMachinery(Machinery):
         optimizer = self._settle(config, "sgd" if isinstance(model, Table) else "adagrad", "tanh")
         head = _core.Head(_core.Output[str(self.config.model.output)], game._native.max_score())
 
+        self.view_index = game._view_index(features.view)
         self.view = game._view(features.view)
         if isinstance(features, StateKeys) and isinstance(model, Table):
             size = int(model.megabytes * 2**20)
@@ -106,7 +107,7 @@ class GameMachinery(Machinery):
         )
         self.function = _core.ValueFunction(
             game._native,
-            game._view_index(features.view),
+            self.view_index,
             self.encoder,
             self.model,
             head,

@@ -33,7 +33,7 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
 def _to_plain(value: Any) -> Any:
     if hasattr(value, "tolist"):
         return value.tolist()
-    if callable(value):
+    if callable(value) or hasattr(value, "predict"):
         return getattr(value, "__qualname__", type(value).__name__)
     raise TypeError(f"{value!r} is not a number, text or settings")
 

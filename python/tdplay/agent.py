@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 from msgspec.structs import replace
@@ -19,11 +19,16 @@ from tdplay.envs import Spec
 from tdplay.features import Features
 from tdplay.games import Game, Position, native_position
 from tdplay.learners import GameLearner, Learner
-from tdplay.models import Model
+from tdplay.models import Model, Regressor, as_model
+from tdplay.schedules import Rate
 from tdplay.players import Player
 from tdplay.policies import Custom, Policy, PolicyFunction, as_policy
 from tdplay.search import Analysis, Candidate
 from tdplay.training import DivergenceError, Hook, Report, Run, amount_of_work, train_in_slices
+
+if TYPE_CHECKING:
+    from tdplay.experience import Games, Transitions
+    from tdplay.fitting import FitReport
 
 
 class Agent:
@@ -35,13 +40,19 @@ class Agent:
 
     _machinery: Machinery
 
-    def __new__(cls, game: Any = None, **_: Any) -> "Agent":
+    def __new__(cls, game: Any = None, **parts: Any) -> "Agent":
         is_game = (
             game is None
             or isinstance(game, Game)
             or (isinstance(game, str) and game in games.names())
         )
-        if cls is Agent and not is_game:
+        model = as_model(parts.get("model")) or getattr(parts.get("preset"), "model", None)
+        if isinstance(model, Regressor) and cls.__module__.startswith("tdplay."):
+            from tdplay.fitting.game_agent import RegressorGameAgent
+            from tdplay.fitting.task_agent import RegressorTaskAgent
+
+            cls = RegressorGameAgent if is_game else RegressorTaskAgent
+        elif cls is Agent and not is_game:
             from tdplay.task_agent import TaskAgent
 
             cls = TaskAgent
@@ -53,7 +64,7 @@ class Agent:
         *,
         preset: str | Config = "default",
         features: Features | None = None,
-        model: Model | None = None,
+        model: Model | Any = None,
         learner: Learner | None = None,
         policy: Policy | PolicyFunction | None = None,
         seed: int = 0,
@@ -62,7 +73,7 @@ class Agent:
         self._assemble(
             game,
             preset,
-            {"features": features, "model": model, "learner": learner, "policy": policy},
+            {"features": features, "model": as_model(model), "learner": learner, "policy": policy},
         )
         self._moves_made = 0
         self._run: Run | None = None
@@ -183,6 +194,23 @@ class Agent:
             starts = [self.game.position(notation) for notation in run.starts]
             return self._work(run, opponent, starts, callbacks, progress)
 
+    def fit(
+        self,
+        data: "Games | Transitions",
+        *,
+        iterations: int | None = None,
+        epochs: int | None = None,
+        step_size: Rate | None = None,
+    ) -> "FitReport":
+        """Learns from a dataset alone: the results of games, or by fitted Q iteration on a task.
+
+        Each of a task's `iterations` makes `epochs` passes. `train` goes on from the result.
+        """
+        from tdplay.fitting.recorded import fit
+
+        with self._sole_trainer():
+            return fit(self, data, iterations, epochs, step_size)
+
     def move(
         self, position: Position, *, depth: int | None = None, seconds: float | None = None
     ) -> str:
@@ -202,11 +230,8 @@ class Agent:
         """Every legal move with its value, its main line and any outcome probabilities."""
         with self._weights_lock:
             moves, reached = self._limited(depth, seconds).analyze(native_position(position))
-        scale, shift = 1.0, 0.0
-        if getattr(self.config.learner, "probabilities", False):
-            scale, shift = 0.5 / self._game._native.max_score(), 0.5
         candidates = (
-            Candidate(move, shift + scale * value, (move, *line), search.named_outcomes(estimate))
+            Candidate(move, self._reported(value), (move, *line), search.named_outcomes(estimate))
             for move, value, estimate, line in moves
         )
         return Analysis(tuple(candidates), reached)
@@ -269,6 +294,22 @@ class Agent:
             cause = self._divergence or "some weights are not finite numbers"
             raise DivergenceError(f"{path} was left as it is, because {cause}")
         _agent_file.write(snapshot, path)
+
+    def _reported(self, value: float) -> float:
+        if getattr(self.config.learner, "probabilities", False):
+            return 0.5 + 0.5 / self._game._native.max_score() * value
+        return value
+
+    @contextmanager
+    def _noting_divergence(self, step_size: Rate | None) -> Iterator[None]:
+        try:
+            yield
+        except _core.Diverged as error:
+            self._divergence = (
+                f"{error}. The likely cause is a step size ({step_size}) too "
+                "large for these inputs: lower it, or use the 'adagrad' or 'adam' optimizer"
+            )
+            raise DivergenceError(self._divergence) from None
 
     def _limited(self, depth: int | None, seconds: float | None) -> _core.Player:
         self.game  # noqa: B018 (a task's agent says here that it plays no game)
@@ -335,16 +376,9 @@ class Agent:
         self._run = run
 
         def run_slice(pause: _core.Limits) -> None:
-            try:
-                with players.holding(self, opponent):
-                    train(pause)
-            except _core.Diverged as error:
-                self._divergence = (
-                    f"{error}. The likely cause is a step size "
-                    f"({self.config.learner.step_size}) too "
-                    "large for these inputs: lower it, or use the 'adagrad' or 'adam' optimizer"
-                )
-                raise DivergenceError(self._divergence) from None
+            step_size = self.config.learner.step_size
+            with self._noting_divergence(step_size), players.holding(self, opponent):
+                train(pause)
 
         return train_in_slices(self, run, run_slice, threads, callbacks, progress)
 

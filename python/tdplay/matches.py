@@ -12,7 +12,7 @@ from tdplay import games as games_module
 from tdplay._settings import Tally, Threads, checked
 from tdplay._system import usable_cores
 from tdplay.games import Game
-from tdplay.players import Player, holding, is_native, native_player
+from tdplay.players import Player, holding, is_batched, is_native, native_player
 
 _Z_95 = 1.959964
 
@@ -94,7 +94,12 @@ def match(
     specs = native_player(first, game), native_player(second, game)
     settings = match_settings(first, second, game, games, seed, opening_moves, threads)
     with holding(first, second):
-        scores, signatures = game._native.match(*specs, *settings)
+        if is_batched(first) or is_batched(second):
+            from tdplay.fitting.lockstep import play_match
+
+            scores, signatures = play_match(first, second, game, *settings[:3])
+        else:
+            scores, signatures = game._native.match(*specs, *settings)
     return summary(game, scores, 1 + int(np.count_nonzero(np.diff(np.sort(signatures)))))
 
 

@@ -1,11 +1,11 @@
 """Models: from an encoder's inputs to a value for the side to move."""
 
 from itertools import pairwise
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from tdplay._settings import Settings
+from tdplay._settings import Count, Settings
 
 Output = Literal["identity", "tanh", "logistic", "outcomes"]
 
@@ -47,4 +47,37 @@ class MLP(Settings, frozen=True, tag="mlp"):
         return sum(before * after for before, after in pairwise([inputs, *widths]))
 
 
-Model = Table | Linear | MLP
+class Regressor(Settings, frozen=True, tag="regressor"):
+    """Any object with `fit` and `predict`, which is fitted in place. See docs/fitting.md.
+
+    `train` plays `batch` games or episodes between fits. Without `partial_fit`, each fit is to the
+    last `window` samples. `fitted` says that the estimator can predict already. `sparse` gives it
+    SciPy matrices. `crossed` gives each of a task's actions inputs of its own.
+    """
+
+    estimator: Any
+    batch: Count | None = None
+    window: Count = 200_000
+    fitted: bool = False
+    sparse: bool = False
+    crossed: bool = True
+    output: Literal["identity"] = "identity"
+
+    def _validate(self) -> None:
+        if not _is_estimator(self.estimator):
+            raise ValueError(
+                f"a regressor is an object with fit and predict methods, not {self.estimator!r}"
+            )
+
+
+Model = Table | Linear | MLP | Regressor
+
+
+def _is_estimator(model: object) -> bool:
+    methods = (getattr(model, name, None) for name in ("fit", "predict"))
+    return not isinstance(model, type) and all(map(callable, methods))
+
+
+def as_model(model: Any) -> Any:
+    """A bare estimator is a `Regressor`."""
+    return Regressor(model) if _is_estimator(model) else model

@@ -138,7 +138,15 @@ def name_of(player: Player) -> str | None:
 def is_native(player: Player) -> bool:
     """Whether C++ can play for it, and so on several threads. A subclass's own `move` counts."""
     move = getattr(type(player), "move", None)
+    if hasattr(getattr(player, "agent", player), "_choose"):
+        return False
     return hasattr(player, "_spec") and getattr(move, "__module__", "").startswith("tdplay.")
+
+
+def is_batched(player: object) -> bool:
+    """Whether it chooses moves in Python for many games at once."""
+    move = getattr(type(player), "move", None)
+    return hasattr(player, "_choose") and getattr(move, "__module__", "").startswith("tdplay.")
 
 
 def native_player(player: Player, game: Game) -> _core.PlayerSpec:

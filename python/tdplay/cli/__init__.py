@@ -7,7 +7,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import tdplay
-from tdplay.cli import analyze, evaluate, match, play, presets, record, train
+from tdplay.cli import analyze, evaluate, fit, match, play, presets, record, train
 
 _COMMANDS = (
     train.train,
@@ -16,6 +16,7 @@ _COMMANDS = (
     play.play,
     analyze.analyze,
     record.record,
+    fit.fit,
     presets.presets,
 )
 _USER_ERRORS = (ValueError, OSError, MemoryError, tdplay.DivergenceError)

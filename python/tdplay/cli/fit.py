@@ -1,0 +1,82 @@
+"""tdplay fit"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from tdplay import experience, fitting, models, players, read_games
+from tdplay.agent import Agent
+from tdplay.config import read_toml
+from tdplay.runs import load_agent
+
+_HELD_OUT = 0.1
+
+
+def fit(
+    data: Annotated[Path, Argument(help="A dataset from tdplay record, or a file of games.")],
+    out: Annotated[Path, Option(metavar="FILE", help="Where to write the agent.")],
+    preset: Annotated[str, Option(metavar="NAME", help="The agent's parts.")] = "default",
+    config: Annotated[
+        Path | None, Option(metavar="FILE", help="TOML tables that change those parts.")
+    ] = None,
+    hidden: Annotated[
+        list[int] | None, Option(metavar="N", help="An MLP with a layer of N units. Repeatable.")
+    ] = None,
+    teacher: Annotated[
+        Path | None, Option(metavar="AGENT", help="Distil this agent on the data's positions.")
+    ] = None,
+    moves: Annotated[
+        bool, Option("--moves", help="Fit a move predictor, and test it on a tenth of the games.")
+    ] = False,
+    iterations: Annotated[
+        int | None, Option(metavar="N", help="Of fitted Q iteration, for a task.")
+    ] = None,
+    epochs: Annotated[int | None, Option(metavar="N", help="Passes over the data.")] = None,
+    seed: Annotated[int, Option(metavar="N", help="Fixes the weights and the order.")] = 0,
+) -> None:
+    """Learn from recorded games or transitions, without playing."""
+    if iterations is not None and (moves or teacher):
+        raise ValueError("--iterations is for fitted Q iteration, not for --moves or --teacher")
+    dataset = _read(data)
+    model = models.MLP(hidden=tuple(hidden)) if hidden else None
+    if moves:
+        if teacher or config or preset != "default" or not isinstance(dataset, experience.Games):
+            raise ValueError("--moves needs games, and takes no --teacher, --preset or --config")
+        _fit_moves(dataset, model, epochs, seed).save(out)
+    else:
+        subject = dataset.game if isinstance(dataset, experience.Games) else dataset.spec
+        agent = Agent(subject, preset=preset, model=model, seed=seed)
+        if config:
+            agent = Agent(subject, preset=agent.config.updated(read_toml(config)), seed=seed)
+        if teacher:
+            student = model if model and not config and preset == "default" else agent
+            agent = fitting.distill(load_agent(teacher), student, dataset, epochs=epochs, seed=seed)
+        else:
+            report = agent.fit(dataset, iterations=iterations, epochs=epochs)
+            print(
+                f"Fitted {report.samples:,} samples of {agent.name} in {report.seconds:.1f} s; "
+                f"root mean square error {report.error:.3g}"
+            )
+        agent.save(out)
+    print(f"Saved {out}")
+
+
+def _read(path: Path) -> experience.Games | experience.Transitions:
+    if path.suffix.lower() not in (".pdn", ".txt"):
+        return experience.load(path)
+    return read_games(path).games
+
+
+def _fit_moves(
+    games: experience.Games, model: models.MLP | None, epochs: int | None, seed: int
+) -> fitting.MovePredictor:
+    training, held_out = games.split(1 - _HELD_OUT, seed)
+    predictor = fitting.MovePredictor(games.game, model=model, seed=seed)
+    options: dict[str, Any] = {} if epochs is None else {"epochs": epochs}
+    predictor.fit(training, **options)
+    print(
+        f"Predicts {predictor.accuracy(held_out):.1%} of the moves in {len(held_out):,} held-out "
+        f"games; a uniform guess, {fitting.accuracy(players.Random(), held_out):.1%}"
+    )
+    return predictor

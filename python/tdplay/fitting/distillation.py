@@ -1,0 +1,132 @@
+"""Fits one model to the values of another."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tdplay import _core, experience, schedules
+from tdplay._settings import Count, Share, Tally, checked
+from tdplay.agent import Agent
+from tdplay.features import Raw
+from tdplay.fitting import recorded, self_play
+from tdplay.fitting.lockstep import BATCH_GAMES
+from tdplay.fitting.successors import Floats, Indices, Successors
+from tdplay.fitting.value_models import ValueModel, value_model
+from tdplay.learners import LambdaReturn, QLearning
+from tdplay.models import MLP
+from tdplay.policies import EpsilonGreedy
+from tdplay.task_agent import TaskAgent
+
+_SAMPLES_TO_SEE = 2_000_000  # by default, over all the passes
+_MOST_EPOCHS = 1000
+
+
+def distill(
+    teacher: Agent,
+    student: Any,
+    data: "experience.Games | experience.Transitions | None" = None,
+    *,
+    games: int = 5000,
+    steps: int = 50_000,
+    epsilon: float = 0.5,
+    epochs: int | None = None,
+    step_size: schedules.Rate | None = None,
+    seed: int = 0,
+) -> Agent:
+    """Fits `student`, an agent or just a model, to the teacher's values, and returns the agent.
+
+    It learns every legal move in the positions of `data`. Without data the teacher plays `games`,
+    or `steps` of a task, with the share `epsilon` of its moves at random.
+    """
+    if not isinstance(teacher, Agent):
+        raise TypeError(f"the teacher must be an agent, not {teacher!r}")
+    games, steps = checked("games", games, Count), checked("steps", steps, Count)
+    epsilon, epochs = checked("epsilon", epsilon, Share), checked("epochs", epochs, Count | None)
+    step_size = checked("step_size", step_size, schedules.Rate | None)
+    rng = np.random.default_rng(checked("seed", seed, Tally))
+    pupil = student if isinstance(student, Agent) else _agent_with(student, teacher, seed)
+    if pupil._subject() != teacher._subject():
+        raise ValueError(f"a teacher of {teacher.name} cannot teach {pupil.name}")
+    source, model = value_model(teacher), value_model(pupil)
+    actions: Indices | None = None
+    if isinstance(teacher, TaskAgent):
+        if data is None:
+            data = experience.record(teacher, steps=steps, epsilon=epsilon, seed=seed)
+        observations, targets, actions = _action_values(teacher, pupil, data)
+    else:
+        with teacher._weights_lock:
+            if data is None:
+                batches = _played(teacher, source, games, epsilon, rng)
+            else:
+                chunks = recorded.require_games(data, teacher.game).chunks(BATCH_GAMES)
+                batches = (chunk._lockstep() for chunk in chunks)
+            observations, targets = _position_values(source, pupil, batches)
+    passes = epochs or int(np.clip(_SAMPLES_TO_SEE // len(targets), 3, _MOST_EPOCHS))
+    with pupil._sole_trainer():
+        model.fit(observations, targets, actions, model.step_sizes(passes, step_size), rng)
+        if actions is None:
+            recorded.keep_for_training(model, observations, targets)
+    return pupil
+
+
+def _agent_with(model: Any, teacher: Agent, seed: int) -> Agent:
+    """It values what the teacher values, by the same discount and tactics."""
+    taught: Any = teacher.config.learner
+    settings: dict[str, Any] = {"discount": taught.discount}
+    if isinstance(model, MLP):
+        settings |= {"optimizer": "adam", "step_size": schedules.Linear(0.005, 0.0001)}
+    if not isinstance(teacher, TaskAgent):
+        learner = LambdaReturn(tactics=taught.tactics, draw=taught.draw, **settings)
+        return Agent(teacher.game, model=model, learner=learner, seed=seed)
+    features = Raw(scale=True) if isinstance(model, MLP) else None
+    control = QLearning(costs=taught.costs, **settings)
+    task = teacher._env or teacher.spec
+    return Agent(task, features=features, model=model, learner=control, seed=seed)
+
+
+def _played(
+    teacher: Agent, source: ValueModel, count: int, epsilon: float, rng: np.random.Generator
+) -> Iterator[_core.Lockstep]:
+    for done in range(0, count, BATCH_GAMES):
+        size, seed = min(BATCH_GAMES, count - done), int(rng.integers(2**63))
+        games = _core.Lockstep.of_match(teacher.game._native, size, seed, 0)
+        self_play.play(source, games, EpsilonGreedy(epsilon), lambda rate: epsilon, rng)
+        yield games
+
+
+def _position_values(
+    source: ValueModel, pupil: Agent, batches: Iterator[_core.Lockstep]
+) -> tuple[NDArray[np.uint8], Floats]:
+    """Each position once. What a table never visited is left for the student to work out."""
+    samples = []
+    for games in batches:
+        taught = source.successors(games, None)
+        seen = Successors.of(games, None, pupil._board, valued=False)
+        known = source.knows(taught.observations)
+        if not getattr(pupil.config.learner, "tactics", False):
+            known |= taught.values != 0  # what the teacher's tactics tell it
+        kept = known & ~seen.settled
+        samples.append(_distinct(seen.observations[kept], (taught.signs * taught.values)[kept]))
+    observations, targets = _distinct(*map(np.concatenate, zip(*samples, strict=True)))
+    if not len(targets):
+        raise ValueError("the teacher has a value for none of these positions: train it first")
+    return observations, targets
+
+
+def _action_values(
+    teacher: TaskAgent, pupil: Agent, data: Any
+) -> tuple[NDArray[np.float32], Floats, Indices]:
+    assert isinstance(pupil, TaskAgent)
+    batch = recorded.require_transitions(data, teacher.spec)
+    states, legal = _distinct(batch.state, np.asarray(data.legal, bool))
+    rows, actions = legal.nonzero()
+    values = teacher._task.sign * pupil._task.sign * value_model(teacher).predict(states)
+    return states[rows], values[rows, actions], actions
+
+
+def _distinct(rows: NDArray[Any], others: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    whole = np.ascontiguousarray(rows).view(f"V{rows.shape[1] * rows.itemsize}").ravel()
+    firsts = np.unique(whole, return_index=True)[1]
+    return rows[firsts], others[firsts]

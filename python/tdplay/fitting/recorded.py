@@ -1,0 +1,114 @@
+"""`agent.fit`: learning from a dataset alone."""
+
+import time
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tdplay._machinery import GameMachinery
+from tdplay._settings import Count, checked
+from tdplay.envs import Spec
+from tdplay.experience import Games, Transitions
+from tdplay.experience._transitions import require_same_task
+from tdplay.fitting.episodes import Step
+from tdplay.fitting.fitted_q import iterate
+from tdplay.fitting.lockstep import BATCH_GAMES
+from tdplay.fitting.successors import Floats
+from tdplay.fitting.value_models import RegressorModel, ValueModel, value_model
+from tdplay.games import Game
+from tdplay.schedules import Rate
+from tdplay.task_agent import TaskAgent
+
+if TYPE_CHECKING:
+    from tdplay.agent import Agent
+
+
+@dataclass(frozen=True)
+class FitReport:
+    """What one call of `fit` has done."""
+
+    samples: int
+    iterations: int
+    seconds: float
+    error: float  # root mean square on the data; for a move predictor, the mean cross-entropy
+
+
+def require_games(data: object, game: Game) -> Games:
+    if not isinstance(data, Games | Transitions):
+        raise TypeError(f"expected games from tdplay.record or read_games(...).games, not {data!r}")
+    name = data.game.name if isinstance(data, Games) else data.spec.name
+    if not isinstance(data, Games) or data.game is not game:
+        raise ValueError(f"the dataset is of {name}, and cannot teach {game.name}")
+    if not data.steps:
+        raise ValueError("the dataset is empty: it has no moves")
+    return data
+
+
+def require_transitions(data: object, spec: Spec) -> Step:
+    if not isinstance(data, Games | Transitions):
+        raise TypeError(f"expected transitions, such as tdplay.record makes, not {data!r}")
+    if isinstance(data, Games):
+        raise ValueError(f"the dataset is of {data.game.name}, and cannot teach {spec.name}")
+    require_same_task(data.spec, spec)
+    if not data.steps:
+        raise ValueError("the dataset is empty: it has no transitions")
+    return Step(
+        np.asarray(data.state, np.float32).reshape(data.steps, -1),
+        data.action.astype(np.int64),
+        data.reward,
+        np.asarray(data.next_state, np.float32).reshape(data.steps, -1),
+        data.terminated.astype(bool),
+        np.asarray(data.next_legal, bool),
+    )
+
+
+def discounted_results(games: Games, board: GameMachinery) -> tuple[NDArray[np.uint8], Floats]:
+    """Each unfinished position that was moved to, and its game's result for its mover."""
+    learner, samples = board.config.learner, []
+    for chunk in games.chunks(BATCH_GAMES):
+        _, cells, _, _, _, finished, ends = chunk._lockstep().columns(board.view_index)
+        cells = cells.reshape(-1, board.view.observation_size)
+        lengths = np.diff(ends.astype(np.int64), prepend=0)
+        to_go = np.repeat(lengths.cumsum(), lengths) - np.arange(len(cells)) - 1
+        # An observation ends with the side that it is for.
+        results = np.repeat(chunk.results, lengths) * (1 - 2.0 * cells[:, -1])
+        results[results == 0] = getattr(learner, "draw", 0.0)
+        kept = (finished == 0) & ~np.isnan(results)
+        samples.append((cells[kept], (results * learner.discount**to_go)[kept]))
+    observations, targets = map(np.concatenate, zip(*samples, strict=True))
+    if not len(targets):
+        raise ValueError("none of the games has both a known result and a position to learn")
+    return observations, targets
+
+
+def keep_for_training(model: ValueModel, *columns: NDArray[Any]) -> None:
+    """An estimator that starts afresh at each fit would otherwise forget them in `train`."""
+    if isinstance(model, RegressorModel):
+        model.memory = ()
+        model.remember(*columns)
+
+
+def fit(
+    agent: "Agent", data: object, iterations: int | None, epochs: int | None, step_size: Rate | None
+) -> FitReport:
+    started, model = time.perf_counter(), value_model(agent)
+    iterations = checked("iterations", iterations, Count | None)
+    epochs = checked("epochs", epochs, Count | None)
+    step_size = checked("step_size", step_size, Rate | None)
+    rng = np.random.default_rng([agent.seed, agent.steps])
+    if isinstance(agent, TaskAgent):
+        batch = require_transitions(data, agent.spec)
+        iterations, epochs = iterations or (10_000 if model.is_exact else 100), epochs or 2
+        sizes = np.reshape(model.step_sizes(iterations * epochs, step_size), (iterations, epochs))
+        made, error = iterate(model, batch, agent.config.learner.discount, sizes.tolist(), rng)
+        keep_for_training(model, *batch)
+        return FitReport(len(batch.reward), made, time.perf_counter() - started, error)
+    if iterations is not None:
+        raise ValueError("the results of games are fixed targets: give epochs, not iterations")
+    observations, targets = discounted_results(require_games(data, agent.game), agent._board)
+    model.fit(observations, targets, None, model.step_sizes(epochs or 3, step_size), rng)
+    keep_for_training(model, observations, targets)
+    error = model.error(observations, targets, None)
+    return FitReport(len(targets), 1, time.perf_counter() - started, error)

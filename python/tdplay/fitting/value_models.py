@@ -1,0 +1,246 @@
+"""What the fitted methods ask of a model, and how built-in models and regressors answer."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tdplay import _core
+from tdplay._machinery import FLOAT_BYTES, GameMachinery, Machinery
+from tdplay._system import require_memory
+from tdplay._task_machinery import TaskMachinery
+from tdplay.fitting.successors import Floats, Indices, Successors
+from tdplay.models import Regressor, Table
+from tdplay.schedules import Rate, native_rate, spans_budget
+
+if TYPE_CHECKING:
+    from tdplay.agent import Agent
+
+Observations = NDArray[Any]
+_ERROR_SAMPLE = 20_000
+
+
+class ValueModel:
+    """Values of a game's positions for their movers, or of a task's actions.
+
+    Larger is better, so a task's costs are negated.
+    """
+
+    def __init__(self, machinery: Machinery) -> None:
+        self.machinery = machinery
+        self.actions = machinery._spec.actions if isinstance(machinery, TaskMachinery) else 1
+        model = machinery.config.model
+        self.is_exact = isinstance(model, Table) and model.output == "identity"
+
+    def predict(self, observations: Observations) -> Floats:
+        """A row for each observation, with a column for each action, or one for a game."""
+        raise NotImplementedError
+
+    def fit(
+        self,
+        observations: Observations,
+        targets: Floats,
+        actions: Indices | None,
+        steps: list[float],
+        rng: np.random.Generator,
+    ) -> None:
+        """A model that learns by passes makes one for each of the step sizes."""
+        raise NotImplementedError
+
+    def error(self, observations: Observations, targets: Floats, actions: Indices | None) -> float:
+        """The root mean square, over an even sample of the rows."""
+        rows = np.arange(0, len(targets), 1 + len(targets) // _ERROR_SAMPLE)
+        values = self.predict(observations[rows])
+        chosen = values[np.arange(len(rows)), 0 if actions is None else actions[rows]]
+        return float(np.sqrt(np.mean((chosen - targets[rows]) ** 2)))
+
+    def knows(self, observations: Observations) -> NDArray[np.bool_]:
+        """False where a table has no entry."""
+        if self.machinery.index is None:
+            return np.ones(len(observations), bool)
+        return np.diff(self.rows(observations).sparse_inputs()[2]) > 0
+
+    def successors(self, games: _core.Lockstep, which: Indices | None) -> Successors:
+        assert isinstance(self.machinery, GameMachinery)
+        return Successors.of(games, which, self.machinery)
+
+    def rows(self, observations: Observations) -> _core.Rows:
+        if isinstance(self.machinery, GameMachinery):
+            return _core.Rows.of_game(self.machinery.function, observations)
+        assert isinstance(self.machinery, TaskMachinery)
+        return _core.Rows.of_task(self.machinery.function, observations)
+
+    def step_sizes(self, passes: int, rate: Rate | None = None) -> list[float]:
+        """The learner's, by default. A schedule that spans the budget spans the passes."""
+        rate = (self.machinery.config.learner.step_size or 0.0) if rate is None else rate
+        schedule, experience = native_rate(rate), self.machinery.experience
+        if spans_budget(rate):
+            return [schedule.at(done / passes) for done in range(passes)]
+        age = experience.games if getattr(rate, "games", None) else experience.steps
+        return [schedule.at(age)] * passes
+
+
+class NativeModel(ValueModel):
+    """A table, a linear model or an MLP."""
+
+    def __init__(self, agent: "Agent") -> None:
+        super().__init__(agent._machinery)
+        self._agent = agent
+        task = self.machinery if isinstance(self.machinery, TaskMachinery) else None
+        self._estimates = task.estimates if task else 1
+        self._offset = task.sign * task._learner.initial if task else 0.0
+
+    def predict(self, observations: Observations) -> Floats:
+        with self._agent._weights_lock:
+            outputs = self.rows(observations).predict()
+        values: Floats = outputs.reshape(-1, self._estimates, self.actions).mean(axis=1)
+        return values + self._offset
+
+    def fit(
+        self,
+        observations: Observations,
+        targets: Floats,
+        actions: Indices | None,
+        steps: list[float],
+        rng: np.random.Generator,
+    ) -> None:
+        rows = self.rows(observations)
+        wanted = (targets - self._offset).astype(np.float32)
+        chosen = np.zeros(len(targets), np.int64) if actions is None else actions
+        for estimate in range(self._estimates):
+            outputs = (chosen + estimate * self.actions).astype(np.uint32)
+            if not (self.is_exact and self._averaged(rows, wanted, outputs)):
+                for step in steps:
+                    with self.learning(step):
+                        rows.fit_values(wanted, outputs, step, int(rng.integers(2**63)))
+        if target := self.machinery.target:
+            with self._agent._weights_lock:
+                for name, views in self.machinery.model.tensors().items():
+                    target.tensors()[name][0][:] = views[0]
+
+    @contextmanager
+    def learning(self, step: float) -> Iterator[None]:
+        with self._agent._weights_lock, self._agent._noting_divergence(step):
+            yield
+
+    def _averaged(
+        self, rows: _core.Rows, targets: NDArray[np.float32], outputs: NDArray[np.uint32]
+    ) -> bool:
+        """Least squares for a plain table is the mean of each entry's targets."""
+        with self.learning(0.0):
+            if self.machinery.index:
+                rows.fit_values(targets, outputs, 0.0, 0)  # gives each new state an entry
+            _, states, ends = rows.sparse_inputs()
+            if np.diff(ends).max() > 1:
+                return False
+            held = np.diff(ends) == 1
+            weights = self._agent._weight_views()["layer0.weight"]
+            cells = states.astype(np.int64) * weights.shape[1] + outputs[held]
+            entries, groups = np.unique(cells, return_inverse=True)
+            means = np.bincount(groups, targets[held]) / np.bincount(groups)
+            weights[np.divmod(entries, weights.shape[1])] = means
+        return True
+
+
+class RegressorModel(ValueModel):
+    """The user's estimator. The machinery only encodes: its own weights stay at 0."""
+
+    def __init__(self, machinery: Machinery) -> None:
+        super().__init__(machinery)
+        assert isinstance(machinery.config.model, Regressor)
+        self.settings = machinery.config.model
+        self.estimator = self.settings.estimator
+        self.is_incremental = hasattr(self.estimator, "partial_fit")
+        self.is_fitted = self.settings.fitted or hasattr(self.estimator, "n_features_in_")
+        # The latest samples, for an estimator that starts afresh at each fit.
+        self.memory: tuple[NDArray[Any], ...] = ()
+
+    def predict(self, observations: Observations) -> Floats:
+        if not (self.is_fitted and len(observations)):
+            return np.zeros((len(observations), self.actions))
+        actions = None
+        if isinstance(self.machinery, TaskMachinery):
+            actions = np.tile(np.arange(self.actions), len(observations))
+            observations = np.repeat(observations, self.actions, axis=0)
+        returned = self.estimator.predict(self._inputs(observations, actions))
+        return self._checked(returned, len(observations)).reshape(-1, self.actions)
+
+    def fit(
+        self,
+        observations: Observations,
+        targets: Floats,
+        actions: Indices | None,
+        steps: list[float],
+        rng: np.random.Generator,
+    ) -> None:
+        inputs, targets = self._inputs(observations, actions), targets.astype(np.float64)
+        if self.is_incremental:
+            for _ in steps:
+                order = rng.permutation(len(targets))
+                self.estimator.partial_fit(inputs[order], targets[order])
+        else:
+            self.estimator.fit(inputs, targets)
+        self.is_fitted = True
+
+    def remember(self, *columns: NDArray[Any]) -> tuple[NDArray[Any], ...]:
+        """Adds samples to the window, and returns all that it holds."""
+        if self.memory:
+            columns = tuple(map(np.concatenate, zip(self.memory, columns, strict=True)))
+        self.memory = tuple(column[-self.settings.window :].copy() for column in columns)
+        return self.memory
+
+    def successors(self, games: _core.Lockstep, which: Indices | None) -> Successors:
+        moves = super().successors(games, which)
+        moves.settled |= moves.values != 0  # with weights of 0, that can only be tactics
+        open_ = ~moves.settled
+        moves.values[open_] = moves.signs[open_] * self.predict(moves.observations[open_])[:, 0]
+        return moves
+
+    def _inputs(self, observations: Observations, actions: Indices | None) -> Any:
+        """For a task: the action one-hot, then the features, in a block for each if `crossed`."""
+        rows, count, width = self.rows(observations), len(observations), self.machinery.inputs()
+        blocks = self.actions if self.settings.crossed else 1
+        total = width if actions is None else self.actions + blocks * width
+        if not self.settings.sparse:
+            require_memory(count * total * FLOAT_BYTES, "without sparse=True, a batch of inputs")
+            if actions is None:
+                return rows.dense_inputs()
+        values, columns, ends = rows.sparse_inputs()
+        lines, places = np.repeat(np.arange(count), np.diff(ends)), columns.astype(np.int64)
+        if actions is not None:
+            places = np.concatenate(
+                [actions, self.actions + actions[lines] % blocks * width + places]
+            )
+            lines = np.concatenate([np.arange(count), lines])
+            values = np.concatenate([np.ones(count, np.float32), values])
+        if self.settings.sparse:
+            from scipy.sparse import csr_matrix  # type: ignore[import-untyped,unused-ignore]
+
+            return csr_matrix((values, (lines, places)), shape=(count, total))
+        inputs = np.zeros((count, total), np.float32)
+        inputs[lines, places] = values
+        return inputs
+
+    def _checked(self, returned: Any, count: int) -> Floats:
+        method = f"{type(self.estimator).__name__}.predict"
+        try:
+            values = np.asarray(returned, np.float32)
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"{method} must return numbers: {error}") from None
+        if values.shape not in ((count,), (count, 1)):
+            raise ValueError(
+                f"{method} returned shape {values.shape} for {count} rows; "
+                f"it must return one value for each, shape ({count},)"
+            )
+        if bad := np.count_nonzero(~np.isfinite(values)):
+            raise ValueError(f"{method} returned NaN or infinity for {bad} of {count} rows")
+        return values
+
+
+def value_model(agent: "Agent") -> ValueModel:
+    machinery = agent._machinery
+    if isinstance(machinery, TaskMachinery) and machinery.bootstrap == "state":
+        raise ValueError("fitting needs action values, and this agent learns V: use QLearning")
+    return getattr(agent, "_regressor", None) or NativeModel(agent)
