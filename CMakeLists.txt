@@ -35,6 +35,11 @@ list(FILTER core_sources EXCLUDE REGEX "cpp/bindings/")
 file(GLOB binding_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
 list(FILTER binding_sources EXCLUDE REGEX "/cpu.cpp$")
 
+option(TDPLAY_UNITY "Compile the plain binding files as one" ON)
+foreach(name IN ITEMS control envs fitting learning module)
+  set_source_files_properties(cpp/bindings/${name}.cpp PROPERTIES UNITY_GROUP plain)
+endforeach()
+
 # Each level is a whole module, so that no newer instruction can leak into code that both share.
 foreach(level IN LISTS TDPLAY_LEVELS)
   add_library(core_${level} OBJECT ${core_sources})
@@ -56,6 +61,8 @@ foreach(level IN LISTS TDPLAY_LEVELS)
   pybind11_add_module(_core_${level} ${binding_sources})
   target_link_libraries(_core_${level} PRIVATE core_${level})
   target_compile_definitions(_core_${level} PRIVATE TDPLAY_MODULE=_core_${level})
+  # Parsing pybind11 and Eigen takes half of a binding file's time, so those that only bind share it.
+  set_target_properties(_core_${level} PROPERTIES UNITY_BUILD ${TDPLAY_UNITY} UNITY_BUILD_MODE GROUP)
   install(TARGETS _core_${level} LIBRARY DESTINATION tdplay)
 endforeach()
 

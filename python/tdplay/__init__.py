@@ -26,6 +26,7 @@ from tdplay.games import Game, Position, check_game, game, perft, playouts
 from tdplay.matches import MatchResult, match
 from tdplay.task_agent import TaskAgent
 from tdplay.training import DivergenceError, Report
+from tdplay.user_games import compiled
 
 __version__ = "0.1.0"
 
@@ -41,6 +42,7 @@ __all__ = [
     "build",
     "callbacks",
     "check_game",
+    "compiled",
     "config",
     "distill",
     "dp",

@@ -13,16 +13,15 @@ from tdplay import _agent_file, _core, games, players, search
 from tdplay._machinery import GameMachinery, Machinery
 from tdplay._settings import Tally, Threads, checked
 from tdplay._system import PathLike, usable_cores
-from tdplay.config import Config
-from tdplay.config import preset as read_preset
+from tdplay.config import Config, game_preset
 from tdplay.envs import Spec
 from tdplay.features import Features
 from tdplay.games import Game, Position, native_position
 from tdplay.learners import GameLearner, Learner
 from tdplay.models import Model, Regressor, as_model
-from tdplay.schedules import Rate
 from tdplay.players import Player
 from tdplay.policies import Custom, Policy, PolicyFunction, as_policy
+from tdplay.schedules import Rate
 from tdplay.search import Analysis, Candidate
 from tdplay.training import DivergenceError, Hook, Report, Run, amount_of_work, train_in_slices
 
@@ -41,11 +40,7 @@ class Agent:
     _machinery: Machinery
 
     def __new__(cls, game: Any = None, **parts: Any) -> "Agent":
-        is_game = (
-            game is None
-            or isinstance(game, Game)
-            or (isinstance(game, str) and game in games.names())
-        )
+        is_game = game is None or games.is_game(game)
         model = as_model(parts.get("model")) or getattr(parts.get("preset"), "model", None)
         if isinstance(model, Regressor) and cls.__module__.startswith("tdplay."):
             from tdplay.fitting.game_agent import RegressorGameAgent
@@ -85,7 +80,7 @@ class Agent:
 
     def _assemble(self, game: Any, preset: str | Config, parts: dict[str, Any]) -> None:
         self._game = games.game(game)
-        base = preset if isinstance(preset, Config) else read_preset(self._game.name, preset)
+        base = preset if isinstance(preset, Config) else game_preset(self._game, preset)
         self._machinery = self._board = GameMachinery(
             self._game, base.with_parts(**parts), self._seed
         )
@@ -346,7 +341,8 @@ class Agent:
         learner, policy = self.config.learner, self.config.policy
         assert isinstance(learner, GameLearner)
         threads = run.threads or (usable_cores() if run.unit == "seconds" else 1)
-        if isinstance(policy, Custom) or not (opponent is None or players.is_native(opponent)):
+        in_python = self._game._holds_gil or isinstance(policy, Custom)
+        if in_python or not (opponent is None or players.is_native(opponent)):
             threads = 1
         trainer = _core.Trainer(
             self._game._native,
@@ -384,15 +380,14 @@ class Agent:
 
     def _subject(self) -> str | Spec:
         """What a file says the agent is for."""
-        return self.name
+        return self._game.saved_name
 
     def _attachment(self) -> Any:
         """What a pickle holds and a file does not."""
-        return None
+        return self._game
 
     def _attach(self, env: Any) -> None:
-        if env is not None:
-            raise ValueError(f"it plays {self.name}, and has no use for an environment")
+        """Takes back what `_attachment` gave. A game was needed to build the agent at all."""
 
     def _snapshot(self) -> _agent_file.Snapshot:
         with self._weights_lock:
@@ -410,7 +405,7 @@ class Agent:
 
 def _restored(snapshot: _agent_file.Snapshot, env: Any, parts: dict[str, Any]) -> Agent:
     header = snapshot.header
-    subject = header.game if isinstance(header.game, Spec) else games.game(header.game)
+    subject = header.game if isinstance(header.game, Spec) else games.saved_game(header.game, env)
     config = replace(header.config, **parts)
     agent = Agent(subject, preset=config, seed=header.seed)
     _agent_file.restore(agent._machinery, snapshot)
@@ -422,18 +417,23 @@ def _restored(snapshot: _agent_file.Snapshot, env: Any, parts: dict[str, Any]) -
 def load(
     path: PathLike,
     *,
+    game: Any = None,
     env: Any = None,
     features: Features | None = None,
     learner: Learner | None = None,
     policy: Policy | PolicyFunction | None = None,
 ) -> Agent:
-    """Reads a saved agent. No code is run, so an environment of your own, and any part that holds
-    a function, is passed again.
+    """Reads a saved agent. No code is run, so a game or an environment of your own, and any part
+    that holds a function, is passed again.
     """
     given = {"features": features, "learner": learner, "policy": policy and as_policy(policy)}
+    if env is not None and games.is_game(env):
+        raise ValueError("a game is passed as game=, not as env=")
     try:
         return _restored(
-            _agent_file.read(path), env, {name: part for name, part in given.items() if part}
+            _agent_file.read(path),
+            env if game is None else game,
+            {name: part for name, part in given.items() if part},
         )
     except ValueError as error:
         raise ValueError(f"cannot load {path}: {error}") from None

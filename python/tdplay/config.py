@@ -12,12 +12,13 @@ from tdplay import envs, games
 from tdplay._settings import parsed, plain, suggestion
 from tdplay._system import PathLike
 from tdplay.envs import Spec
-from tdplay.features import Features, OneHot, StateKeys
+from tdplay.features import Features, OneHot, StateKeys, Unary
 from tdplay.learners import DQN, Learner
 from tdplay.models import MLP, Linear, Model, Table
 from tdplay.policies import Policy, PolicyFunction, as_policy
 
 _PRESETS = Path(__file__).with_name("presets")
+_ANY_GAME = "any-game"
 _PARTS = {"features": Features, "model": Model, "learner": Learner, "policy": Policy}
 
 
@@ -114,7 +115,9 @@ def _files(name: str) -> dict[str, Path]:
     """A variant, such as backgammon-one-point, shares its game's presets. Tasks share some too."""
     family = name.partition("-")[0]
     wanted = [family]
-    if name not in games.names():
+    if name == _ANY_GAME or (name not in games.names() and games.is_game(name)):
+        wanted = [_ANY_GAME]
+    elif name not in games.names():
         wanted = ["any-task"] if family in games.names() else ["any-task", family]
     folders = [folder for each in wanted for folder in _PRESETS.iterdir() if folder.name == each]
     return {path.stem: path for folder in folders for path in folder.glob("*.toml")}
@@ -134,6 +137,18 @@ def preset(game: str, name: str = "default") -> Config:
     if name not in (files := _files(game)):
         return task_preset(envs.env(game).spec, name)
     return parsed(read_toml(files[name]), Config)
+
+
+def game_preset(game: games.Game, name: str = "default") -> Config:
+    """The default for a user's game suits its cells, and the cost of its rules."""
+    config = preset(game.name if game.is_built_in else _ANY_GAME, name)
+    if game.is_built_in or name != "default":
+        return config
+    holds_counts = max(game._view("board").states) > 8
+    return config.with_parts(
+        features=Unary(per_side=True) if holds_counts else config.features,
+        learner=replace(config.learner, tactics=not game._holds_gil),
+    )
 
 
 def task_preset(

@@ -113,6 +113,8 @@ class Unary(_CellInputs, frozen=True, tag="unary"):
     Close counts share most of their weights, so they are learnt sooner than one-hot ones.
     """
 
+    per_side: bool = False
+
     def _inputs(self, first: int, state: int) -> list[tuple[int, float]]:
         return [(first + unit, 1.0) for unit in range(state)]
 

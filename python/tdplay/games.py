@@ -10,6 +10,8 @@ from msgspec import Meta
 from tdplay import _core
 from tdplay._settings import Count, Tally, checked, suggestion
 
+_USER = "user:"
+
 
 class Game:
     """The rules of a game. Get one from `tdplay.game`."""
@@ -17,7 +19,18 @@ class Game:
     def __init__(self, native: _core.Game) -> None:
         self._native = native
         self.name = native.name()
+        self.source: Any = self.name  # what `tdplay.game` makes it from again
+        self._holds_gil = False
         self._views = native.views()
+
+    @property
+    def is_built_in(self) -> bool:
+        return type(self) is Game
+
+    @property
+    def saved_name(self) -> str:
+        """What files call it. That of a user's game is never enough to import it."""
+        return self.name if self.is_built_in else f"{_USER}{self.name}"
 
     @property
     def views(self) -> list[str]:
@@ -48,7 +61,10 @@ class Game:
         return self._views[self._view_index(name)]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return game, (self.name,)
+        return game, (self.source,)
+
+    def __deepcopy__(self, memo: object) -> "Game":
+        return self
 
     def __repr__(self) -> str:
         return f"tdplay.game({self.name!r})"
@@ -152,14 +168,44 @@ def names() -> list[str]:
     return list(_built_in())
 
 
-def game(name: str | Game, *, gammons: bool = True) -> Game:
-    """A built-in game, by name. Without `gammons`, backgammon is played for one point."""
+def is_game(source: Any) -> bool:
+    """Whether this is for `tdplay.game`, and not for `tdplay.env`."""
+    if isinstance(source, str):
+        return source in names() or ".py:" in source or source.startswith("open_spiel:")
+    return isinstance(source, Game) or any(
+        hasattr(source, name) for name in ("successors", "mover", "new_initial_state")
+    )
+
+
+def saved_game(saved_name: str, given: Any = None) -> Game:
+    """The game that a file names. It imports nothing, so a user's game must be `given`."""
+    if given is None and saved_name not in names():
+        if not saved_name.startswith(_USER):
+            raise ValueError(f"there is no game {saved_name!r}; the games are {names()}")
+        raise ValueError(
+            f"its game, {saved_name.removeprefix(_USER)}, is code, which files do not hold: "
+            "pass it again, as game=... or --game"
+        )
+    found = game(saved_name if given is None else given)
+    if found.saved_name != saved_name:
+        raise ValueError(f"it is for {saved_name.removeprefix(_USER)}, not for {found.name}")
+    return found
+
+
+def game(name: Any, *, gammons: bool = True) -> Game:
+    """A built-in game by name; your own, as a class, an instance or "file.py:Name"; or OpenSpiel's,
+    as itself or "open_spiel:name". Without `gammons`, backgammon is played for one point.
+    """
     if not gammons:
         if not game(name).name.startswith("backgammon"):
             raise ValueError("only backgammon has gammons")
         name = "backgammon-one-point"
     if isinstance(name, Game):
         return name
+    if name not in names() and is_game(name):
+        from tdplay.user_games import from_source
+
+        return from_source(name)
     if name not in names():
         raise ValueError(
             f"there is no game {name!r}{suggestion(str(name), names())}; the games are {names()}"
@@ -186,7 +232,7 @@ class Playouts:
     draws: int
 
 
-def playouts(game: Game | str, games: int, seed: int = 0) -> Playouts:
+def playouts(game: Any, games: int, seed: int = 0) -> Playouts:
     """Plays uniformly random games on one thread."""
     games, seed = checked("games", games, Count), checked("seed", seed, Tally)
     started = time.perf_counter()
@@ -195,6 +241,6 @@ def playouts(game: Game | str, games: int, seed: int = 0) -> Playouts:
     return Playouts(games, steps, seconds, first, second, games - first - second)
 
 
-def check_game(game: Game | str, games: int = 100, seed: int = 0) -> None:
+def check_game(game: Any, games: int = 100, seed: int = 0) -> None:
     """Plays random games, and raises ValueError with a position if the rules break a law."""
     _as_game(game)._native.check_laws(checked("games", games, Count), checked("seed", seed, Tally))

@@ -125,7 +125,7 @@ def match_settings(
         opening_moves = game._native.opening_moves()
     opening = checked("opening_moves", opening_moves, Annotated[int, Meta(ge=0, le=1000)])
     team = checked("threads", usable_cores() if threads is None else threads, Threads)
-    team = min(team, games) if is_native(first) and is_native(second) else 1
+    team = min(team, games) if is_native(first) and is_native(second) and not game._holds_gil else 1
     return games, checked("seed", seed, Tally), opening, team
 
 

@@ -92,7 +92,8 @@ class Agent {
                                              ? make_mlp(shape, optimizer, 0)
                                              : make_linear(encoder->inputs(), 1, optimizer);
     return std::make_shared<ValueFunction>(
-        ValueFunction{.game = nullptr, .view = 0,
+        ValueFunction{.game = nullptr,
+                      .view = 0,
                       .cells = view.cells(),
                       .observation_size = view.observation_size(),
                       .encoder = encoder,

@@ -31,9 +31,7 @@ class Turn:
     greedy: NDArray[np.bool_]
 
 
-def explore(
-    policy: Policy, now: RateNow, moves: Successors, rng: np.random.Generator
-) -> Indices:
+def explore(policy: Policy, now: RateNow, moves: Successors, rng: np.random.Generator) -> Indices:
     """The row that the policy picks in each decision."""
     ranks, decisions = moves.ranks(), len(moves.counts)
     if isinstance(policy, Custom):

@@ -1,0 +1,71 @@
+"""Games that users write: a Python class, functions for Numba, or a game of OpenSpiel."""
+
+import importlib.util
+import sys
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from tdplay.games import Game
+from tdplay.user_games._plain import PlainGame
+
+__all__ = ["compiled", "from_source"]
+
+# Positions belong to one `Game`, so the same rules must always give the same one.
+_games: dict[object, Game] = {}
+
+
+def from_source(source: Any) -> Game:
+    """From a class, an instance, "file.py:Name" or "open_spiel:name"."""
+    if isinstance(source, str):
+        return _from_text(source)
+    rules = source() if isinstance(source, type) else source
+    if type(rules).__module__.startswith("pyspiel"):
+        return _from_text(f"open_spiel:{rules}")
+    settings = getattr(rules, "__dict__", True)
+    key = source if isinstance(source, type) else id(rules) if settings else type(rules)
+    if key not in _games:
+        _games[key] = PlainGame(rules)
+    return _games[key]
+
+
+@cache
+def compiled(rules: Any) -> Game:
+    """Compiles plain functions over a fixed-size NumPy state with Numba. See docs/your-own-game.md.
+
+    `rules` is a module, or a class that only groups the functions and settings.
+    """
+    if importlib.util.find_spec("numba") is None:
+        raise ValueError("a compiled game needs Numba: pip install numba")
+    from tdplay.user_games._compiled import CompiledGame
+
+    return CompiledGame(rules)
+
+
+def _from_text(text: str) -> Game:
+    if text.startswith("open_spiel:"):
+        from tdplay.user_games._open_spiel import OpenSpielRules
+
+        if text not in _games:
+            _games[text] = PlainGame(OpenSpielRules(text.partition(":")[2]))
+    else:
+        file, _, name = text.rpartition(":")
+        path = Path(file).resolve()
+        text = f"{path}:{name}"
+        found = getattr(_module_at(path), name, None)
+        if found is None:
+            raise ValueError(f"{file} has no class or game named {name!r}")
+        _games[text] = found if isinstance(found, Game) else from_source(found)
+    _games[text].source = text
+    return _games[text]
+
+
+@cache
+def _module_at(path: Path) -> Any:
+    spec = importlib.util.spec_from_file_location(
+        f"tdplay_user_{path.stem}_{len(sys.modules)}", path
+    )
+    assert spec is not None and spec.loader is not None
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module

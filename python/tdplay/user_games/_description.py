@@ -1,0 +1,110 @@
+"""What both kinds of user's game declare beside their rules, and how they read as text."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import Annotated, Any
+
+import numpy as np
+from msgspec import Meta
+
+from tdplay import _core
+from tdplay._settings import checked
+from tdplay.games import Game, Position
+
+METHODS = ("start", "successors", "outcome", "mover", "cells")
+_States = Annotated[int, Meta(ge=1, le=256)]
+_Index = Annotated[int, Meta(ge=0, lt=4096)]
+_MOST_KINDS = 8
+
+
+class UserGame(Game):
+    """`source` is what `tdplay.game` makes it from again."""
+
+    def state(self, position: Position) -> Any:
+        """The user's own state in a position."""
+        raise NotImplementedError
+
+
+def setting(rules: Any, name: str, kind: Any, default: Any = None) -> Any:
+    """An attribute, or the result of a method of that name."""
+    value = getattr(rules, name, None)
+    return default if value is None else checked(name, value() if callable(value) else value, kind)
+
+
+def name_of(rules: Any) -> str:
+    name: str = setting(rules, "name", str, getattr(rules, "__name__", type(rules).__name__))
+    return name
+
+
+def require_methods(rules: Any) -> None:
+    if missing := [name for name in METHODS if not callable(getattr(rules, name, None))]:
+        raise TypeError(f"a game needs {', '.join(METHODS)}, and {name_of(rules)} lacks {missing}")
+
+
+def describe(
+    rules: Any, first_cells: Any, has_chance: bool, build: Callable[[_core.GameInfo], _core.Game]
+) -> _core.Game:
+    """Builds the game. If it does not say how many states its cells have, random games show it."""
+    shape = setting(rules, "shape", tuple[_Index, _Index], np.shape(first_cells))
+    count = len(first_cells) if isinstance(first_cells, bytes) else int(np.size(first_cells))
+    identity = list(range(count))
+    symmetries = setting(rules, "symmetries", list[list[_Index]], [])
+    layout = (
+        [identity, *(images for images in symmetries if images != identity)],
+        _neighbours(shape if len(shape) == 2 else (1, count), count),
+        setting(rules, "stacks", list[list[_Index]], []),
+        setting(rules, "resting", list[_Index], []),
+        setting(rules, "surface", _Index, -1),
+    )
+    move_cap = setting(rules, "move_cap", Annotated[int, Meta(ge=1, le=100_000)], 1000)
+    opening_moves = setting(
+        rules, "opening_moves", Annotated[int, Meta(ge=0, le=1000)], 0 if has_chance else 2
+    )
+
+    def built(states: int | list[int]) -> _core.Game:
+        view = _core.View([states] * count if isinstance(states, int) else states, *layout)
+        return build(_core.GameInfo(name_of(rules), view, move_cap, opening_moves, has_chance))
+
+    return built(
+        setting(rules, "cell_states", _States | list[_States]) or _states_needed(built(256))
+    )
+
+
+def _states_needed(game: _core.Game) -> int:
+    """A few states are kinds of piece. Many are counts, which good play may take further."""
+    random = _core.PlayerSpec.random()
+    try:
+        branches, ends, _ = _core.record_match(game, random, random, 40, 0, 0, 1, 0)
+        cells = _core.Lockstep.of_scripts(game, [game.start()], branches, ends).columns(0)[1]
+    except ValueError:
+        game.check_laws(40, 0)  # says the same, with a position
+        raise
+    states = max(2, int(cells.max(initial=0)) + 1)
+    return states if states <= _MOST_KINDS else min(256, 2 * states)
+
+
+def _neighbours(shape: Sequence[int], count: int) -> list[list[int]]:
+    """The eight cells around each one. Cells past the end of the grid have none."""
+    rows, columns = shape
+    if math.prod(shape) > count:
+        raise ValueError(f"a shape of {rows} by {columns} is more than the {count} cells")
+    around = [
+        [
+            r * columns + c
+            for r in range(max(0, row - 1), min(rows, row + 2))
+            for c in range(max(0, column - 1), min(columns, column + 2))
+            if (r, c) != (row, column)
+        ]
+        for row in range(rows)
+        for column in range(columns)
+    ]
+    return around + [[]] * (count - len(around))
+
+
+def move_names(names: Iterable[object]) -> list[str]:
+    """A list of moves has spaces between them, so a name has none."""
+    return ["_".join(str(name).split()) or "_" for name in names]
+
+
+def numbered(count: int) -> list[str]:
+    return [str(number + 1) for number in range(count)]
