@@ -5,6 +5,7 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <array>
+#include <numbers>
 #include <span>
 #include <type_traits>
 
@@ -123,18 +124,27 @@ void multiply(const DenseLayer& layer, size_t items, const float* in, size_t in_
 template <class Change>
 void transform_blocks(float* values, size_t size, Change change) {
   for (size_t first = 0; first < size; first += kBlock) {
-    Block::Map(values + first) = change(Block::Map(values + first), first);
+    Block::Map(values + first) = change(Block::Map(values + first));
   }
 }
 
-// 1 / (1 + e^-x) to within 2e-6, in half the operations of Eigen's. A Padé fraction gives e^(x /
-// 16), and squaring it four times needs no division.
-inline Block sigmoid(const Block& x) {
-  const Block small = x.max(-16.0F).min(16.0F) * (1.0F / 16);
-  const Block even = small * small * (1.0F / 12) + 1.0F;
-  const Block up = (even + 0.5F * small).square().square().square().square();
-  const Block down = (even - 0.5F * small).square().square().square().square();
-  return up / (up + down);
+// 1 / (1 + e^-x) to within 1e-6, in a third of the operations of Eigen's, and in a form that
+// compilers vectorise. Adding 1.5 * 2^23 rounds the power of two, and a fitted quartic gives the
+// remainder.
+inline void sigmoid(float* values, size_t size) {
+  constexpr float kRounder = 0x1.8p23F;
+  constexpr std::array kQuartic{0.00956051F, 0.05591704F, 0.24024981F, 0.69312197F, 0.99999919F};
+  vector(values, size) =
+      (vector(values, size) * -std::numbers::log2e_v<float>).max(-60.0F).min(60.0F);
+  for (size_t index = 0; index < size; ++index) {
+    const float rounded = values[index] + kRounder;
+    const float rest = values[index] - (rounded - kRounder);
+    const float power =
+        (((kQuartic[0] * rest + kQuartic[1]) * rest + kQuartic[2]) * rest + kQuartic[3]) * rest +
+        kQuartic[4];
+    values[index] = 1 / (1 + std::bit_cast<float>(std::bit_cast<uint32_t>(power) +
+                                                  (std::bit_cast<uint32_t>(rounded) << 23)));
+  }
 }
 
 // Lists the units that are not zero for every item. The moves of one position mostly switch the
@@ -155,11 +165,9 @@ inline void list_live(const float* values, size_t items, size_t width, Scratch<u
 [[gnu::flatten]] inline void activate(Activation activation, float* values, size_t size) {
   switch (activation) {
     case Activation::relu:
-      return transform_blocks(values, size, [](auto x, size_t) { return x.max(0.0F); });
-    case Activation::tanh:
-      return transform_blocks(values, size, [](auto x, size_t) { return x.tanh(); });
-    case Activation::sigmoid:
-      return transform_blocks(values, size, [](auto x, size_t) { return sigmoid(x); });
+      return transform_blocks(values, size, [](auto x) { return x.max(0.0F); });
+    case Activation::tanh: return transform_blocks(values, size, [](auto x) { return x.tanh(); });
+    case Activation::sigmoid: return sigmoid(values, size);
   }
 }
 
