@@ -11,7 +11,22 @@ class Diverged(ArithmeticError): ...
 
 # Games and players
 
+class GameInfo:
+    def __init__(
+        self, name: str, view: View, move_cap: int, opening_moves: int, has_chance: bool, /
+    ) -> None: ...
+
 class View:
+    def __init__(
+        self,
+        states: Sequence[int],
+        symmetries: Sequence[Sequence[int]],
+        neighbours: Sequence[Sequence[int]],
+        stacks: Sequence[Sequence[int]],
+        resting: Sequence[int],
+        surface: int,
+        /,
+    ) -> None: ...
     @property
     def name(self) -> str: ...
     @property
@@ -58,6 +73,7 @@ class Player:
 class Game:
     def name(self) -> str: ...
     def views(self) -> list[View]: ...
+    def has_chance(self) -> bool: ...
     def max_score(self) -> float: ...
     def opening_moves(self) -> int: ...
     def start(self) -> Position: ...
@@ -566,3 +582,32 @@ def record_task(
     NDArray[np.uint8],
     NDArray[np.uint8],
 ]: ...
+def python_game(
+    info: GameInfo,
+    start: object,
+    successors: Callable[..., Any],
+    outcome: Callable[..., Any],
+    mover: Callable[..., Any],
+    cells: Callable[..., Any],
+    cells_take_viewer: bool,
+    chances: Callable[..., Any] | None,
+    identity: Callable[..., Any] | None,
+    names: Callable[[Any], list[str]],
+    board: Callable[[Any], str],
+    /,
+) -> Game: ...
+def python_state(position: Position, /) -> Any: ...
+def compiled_game(
+    info: GameInfo,
+    start: bytes,
+    facts: Sequence[float],
+    most_branches: int,
+    expand: int,
+    cells: int,
+    owner: object,
+    explain: Callable[[bytes], None],
+    names: Callable[[bytes], list[str]],
+    board: Callable[[bytes], str],
+    /,
+) -> Game: ...
+def compiled_state(position: Position, /) -> bytes: ...
