@@ -7,6 +7,7 @@ from typing import Annotated, TypeVar
 import typer
 
 from bench import report, speed, strength
+from bench.fitting import TINSLEY_FILE
 from bench.judges.connect4 import CRITICAL_FILE, PONS_FILES
 from bench.results import Result
 
@@ -59,7 +60,8 @@ def run_strength(
         Path | None,
         typer.Option(
             envvar="TDPLAY_DATA",
-            help=f"For --full: the folder holding {CRITICAL_FILE} and Pons' sets.",
+            help=f"The folder holding {TINSLEY_FILE} and, for --full, {CRITICAL_FILE} and "
+            "Pons' sets.",
         ),
     ] = None,
     games: Annotated[

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import tdplay
-from bench import thresholds
+from bench import fitting, thresholds
 from bench.judges import backgammon, checkers, clock, connect4, tictactoe
 from bench.results import Result, Score, Target
 from bench.training import train_default
@@ -178,4 +178,11 @@ ROWS: dict[str, Callable[[Settings], Iterator[Result]]] = {
     "backgammon": backgammon_default,
     "checkers": checkers_default,
     "tasks": lambda settings: thresholds.scores(settings.task_seeds),
+    "fitted-q": lambda settings: fitting.on_one_core(fitting.fitted_q, settings.seeds),
+    "distillation": lambda settings: fitting.on_one_core(fitting.distillation, settings.seeds),
+    "boosting": lambda settings: fitting.on_one_core(fitting.boosting, settings.seeds),
+    "move-prediction": lambda settings: fitting.on_one_core(
+        fitting.move_prediction, settings.seeds, settings.data
+    ),
+    "fitting-growth": lambda settings: fitting.on_one_core(fitting.growth, settings.seeds[0]),
 }

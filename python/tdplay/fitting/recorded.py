@@ -72,8 +72,8 @@ def discounted_results(games: Games, board: GameMachinery) -> tuple[NDArray[np.u
         cells = cells.reshape(-1, board.view.observation_size)
         lengths = np.diff(ends.astype(np.int64), prepend=0)
         to_go = np.repeat(lengths.cumsum(), lengths) - np.arange(len(cells)) - 1
-        # An observation ends with the side that it is for.
-        results = np.repeat(chunk.results, lengths) * (1 - 2.0 * cells[:, -1])
+        # After its cells, an observation has the side that it is for.
+        results = np.repeat(chunk.results, lengths) * (1 - 2.0 * cells[:, len(board.view.states)])
         results[results == 0] = getattr(learner, "draw", 0.0)
         kept = (finished == 0) & ~np.isnan(results)
         samples.append((cells[kept], (results * learner.discount**to_go)[kept]))
@@ -97,7 +97,8 @@ def fit(
     iterations = checked("iterations", iterations, Count | None)
     epochs = checked("epochs", epochs, Count | None)
     step_size = checked("step_size", step_size, Rate | None)
-    rng = np.random.default_rng([agent.seed, agent.steps])
+    agent._machinery.experience.rounds += 1  # so that a second fit shuffles in another order
+    rng = np.random.default_rng([agent.seed, agent._machinery.experience.rounds])
     if isinstance(agent, TaskAgent):
         batch = require_transitions(data, agent.spec)
         iterations, epochs = iterations or (10_000 if model.is_exact else 100), epochs or 2
