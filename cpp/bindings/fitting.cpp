@@ -79,12 +79,15 @@ void bind_lockstep(py::module_& module) {
   module.def("record_match", [](const AnyGame& game, const PlayerSpec& first,
                                 const PlayerSpec& second, size_t games, uint64_t seed,
                                 int opening_moves, size_t threads, float epsilon) {
+    // A player that meets itself would only repeat its game from the other seat.
+    const size_t games_per_opening = &first == &second ? 1 : 2;
     Scripts scripts;
     std::vector<float> scores;
     {
       const py::gil_scoped_release released;
       for (const GameResult& result :
-           game.match(first, second, {games, seed, opening_moves, threads, epsilon, true})) {
+           game.match(first, second,
+                      {games, seed, opening_moves, threads, epsilon, true, games_per_opening})) {
         scripts.branches.insert(scripts.branches.end(), result.script.begin(), result.script.end());
         scripts.ends.push_back(scripts.branches.size());
         scores.push_back(result.score);

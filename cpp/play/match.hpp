@@ -21,6 +21,7 @@ struct MatchSettings {
   size_t threads;
   float epsilon = 0;  // the share of moves that are uniformly random instead
   bool recording = false;
+  size_t games_per_opening = 2;
 };
 
 struct GameResult {
@@ -59,8 +60,8 @@ class Match {
 
   // Plays a game's opening, and returns the generator of its dice.
   Rng begin(Line<G>& line, size_t number, RandomPlayer<G>& opener) const {
-    open(line, openings_[number / 2], opener);
-    return {settings_.seed, Stream::dice, number / 2};
+    open(line, openings_[number / settings_.games_per_opening], opener);
+    return {settings_.seed, Stream::dice, number / settings_.games_per_opening};
   }
 
  private:
@@ -80,7 +81,8 @@ class Match {
     std::unordered_set<uint64_t> used;
     Line<G> line(game_, game_.start());
     RandomPlayer<G> opener;
-    for (uint64_t candidate = 0; 2 * openings_.size() < settings_.games;) {
+    for (uint64_t candidate = 0;
+         settings_.games_per_opening * openings_.size() < settings_.games;) {
       if (openings_.size() % 1024 == 0) poll_interrupt();
       for (int tries = settings_.opening_moves == 0 ? 0 : kTries; tries > 0; --tries) {
         open(line, ++candidate, opener);
