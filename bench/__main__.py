@@ -7,7 +7,7 @@ from typing import Annotated, TypeVar
 import typer
 
 from bench import report, speed, strength
-from bench.fitting import TINSLEY_FILE
+from bench.experience import TINSLEY_FILE
 from bench.judges.connect4 import CRITICAL_FILE, PONS_FILES
 from bench.results import Result
 
@@ -30,10 +30,16 @@ def run_speed(
     dqn_steps: Annotated[
         int, typer.Option(min=2000, help="Length of the one DQN run that each side makes.")
     ] = 50_000,
+    data: Annotated[
+        Path | None,
+        typer.Option(envvar="TDPLAY_DATA", help=f"For reading: the folder holding {TINSLEY_FILE}."),
+    ] = None,
     json_file: JsonFile = None,
 ) -> None:
     """Time tdplay and its peers, one core each."""
-    _run(speed.ROWS, rows, speed.Settings(seconds, repeats, dqn_steps), json_file)
+    if "reading" in (rows or ()) and not (data and (data / TINSLEY_FILE).is_file()):
+        raise typer.BadParameter(f"reading needs {TINSLEY_FILE} there", param_hint="--data")
+    _run(speed.ROWS, rows, speed.Settings(seconds, repeats, dqn_steps, data), json_file)
 
 
 @app.command("strength")

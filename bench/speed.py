@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import tdplay
+from bench import experience
 from bench.isolation import isolated
 from bench.results import Comparison, Result, Score, Target
 from bench.timing import Unit, Workload, rate_of_one_batch, rates
@@ -14,11 +16,12 @@ from bench.workloads import bgsage, gymnasium, numpy_bandit, open_spiel, ours, p
 
 @dataclass(frozen=True)
 class Settings:
-    """How long one repeat lasts, how many there are, and how long a DQN run is."""
+    """How long one repeat lasts, how many there are, how long a DQN run is, and where data is."""
 
     seconds: float
     repeats: int
     dqn_steps: int
+    data: Path | None
 
 
 @dataclass(frozen=True)
@@ -178,4 +181,6 @@ ROWS: dict[str, Callable[[Settings], Iterator[Result]]] = {
     "dqn": dqn,
     "gymnasium": gymnasium_overhead,
     "threads": two_threads,
+    "recording": lambda settings: experience.recording(settings.repeats),
+    "reading": lambda settings: experience.reading(settings.data, settings.repeats),
 }

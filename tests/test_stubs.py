@@ -56,7 +56,8 @@ def assert_same_signature(stub, function):
     for mine, its in [*pairs, (stub.returns, real.returns)]:
         # Where C++ says only `tuple` or `Callable`, the stub adds what is inside.
         mine, its = (bare(ast.unparse(annotation)) for annotation in (mine, its))
-        assert its in (mine, re.sub(r"\[.*\]", "", mine)), line
+        # Nor does it show that a pointer may be None.
+        assert its in (mine, re.sub(r"\[.*\]", "", mine), mine.removesuffix(" | None")), line
 
 
 def test_the_module_has_the_declared_names():

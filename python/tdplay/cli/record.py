@@ -53,6 +53,7 @@ def record(
         epsilon=epsilon, seed=seed, opening_moves=opening_moves, threads=threads
     )
     other = None if opponent is None else searching_player(opponent, None, None)
+    subject: dict[str, Any]
     if isinstance(player, str | TaskAgent):
         if as_pdn:
             raise ValueError(f"PDN is for checkers, not for {source}")

@@ -101,7 +101,7 @@ def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     try:
         for cells in reader:
-            if "".join(cells).strip() and not cells[0].startswith("#"):
+            if "".join(cells).strip() and not cells[0].startswith("# "):  # but not #DIV/0!
                 yield reader.line_num, cells
     except csv.Error as error:
         raise ValueError(f"line {reader.line_num}: {error}") from None

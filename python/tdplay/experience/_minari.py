@@ -1,5 +1,6 @@
 """Minari's episodes as columns of transitions."""
 
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from tdplay.experience._file import Arrays
 def read(dataset: Any) -> tuple[Spec, Arrays]:
     if isinstance(dataset, str):
         try:
-            import minari
+            minari = import_module("minari")
         except ImportError:
             raise ValueError('Minari is not installed: pip install "minari[hdf5]"') from None
         dataset = minari.load_dataset(dataset)

@@ -11,9 +11,11 @@ _SEPARATORS = re.compile(r'[\s,;"]+')
 
 def written_games(text: str) -> Iterator[WrittenGame]:
     """The moves are one word, or a word each. Of what follows them, only a result is read."""
+    has_begun = False
     for number, line in enumerate(text.split("\n"), 1):
         words = _SEPARATORS.sub(" ", line.partition("#")[0]).split()
-        if not words or (number == 1 and not any(map(str.isdigit, line))):  # a heading
+        has_begun = has_begun or (bool(words) and words[0][0].isdigit())  # after any headings
+        if not words or not has_begun:
             continue
         result = RESULTS.get(words[-1])
         if result is not None or words[-1] == "*":

@@ -19,8 +19,8 @@ _TOKEN = re.compile(
     r"""
     (?P<number>\d+\.+)
     | (?P<result>(?:1/2-1/2|½-½|[12]-0|0-[012]|1-1)(?![\dx-])|\*)
-    | (?P<move>\d+(?:[ ]?[-xX:][ ]?\d+)+)(?P<starred>\*(?=[ \t]+\S))?
-    | (?P<tag>\[\s*(?P<name>\w+)\s*"(?P<value>(?:\\.|[^\\\n])*?\\?)"\s*\])
+    | (?P<move>\d+(?:[ ]?[-xX:][ ]?\d+)+)(?:\*(?=[ \t]+\S))?
+    | (?P<tag>\[\s*(?P<name>\w+)\s*"(?P<value>(?:\\.|[^"\\\n])*|.*?)"\s*\])
     | (?P<comment>\{[^}]*\}|[;%].*|\$\d+)
     | (?P<open>\() | (?P<close>\))
     | (?P<broken>\{|\[.*|\d+[-xX])
@@ -114,7 +114,7 @@ def written(game: "RecordedGame") -> str:
         derived["FEN"] = game.start.notation
     own = {k: v for k, v in game.tags.items() if k.lower() not in ("result", "gametype", "fen")}
     tags = {"Event": "?", "Black": "?", "White": "?"} | own | derived
-    words = []
+    words: list[str] = []
     for ply, move in enumerate(game.moves, game.start.mover):
         number = f"{ply // 2 + 1}.\0" if ply % 2 == 0 else "" if words else "1...\0"
         words.append(number + move)

@@ -58,7 +58,8 @@ def record(
         agent = player if isinstance(player, TaskAgent) else TaskAgent(player)
         if steps is None or any(o is not None for o in (opponent, games, game, opening_moves)):
             raise ValueError(
-                f"{agent.name} is a task: record it for a number of steps, with no opponent, game or opening"
+                f"{agent.name} is a task: record it for a number of steps, "
+                "with no opponent, game or opening"
             )
         return _record_task(agent, env, steps, epsilon if agent is player else 1.0, seed)
     if games is None or steps is not None or env is not None:

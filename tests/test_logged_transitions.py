@@ -1,0 +1,102 @@
+"""Transitions from arrays, CSV and Minari."""
+
+import gymnasium
+import numpy as np
+import pytest
+
+from tdplay.experience import Transitions
+
+LOG = """state_0,state_1,action,reward,next_state_0,next_state_1,terminated
+0.5,-1,1,0.25,1.5,2,False
+1.5,2,0,1,2.5,3,True
+"""
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, **options):
+        (tmp_path / "log.csv").write_bytes(text.encode())
+        return Transitions.from_csv(tmp_path / "log.csv", **options)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        LOG,
+        "\ufeff" + LOG.replace("\n", "\r\n").replace("True", "TRUE"),
+        LOG.replace("-1", "\u22121"),
+        "sep=;\n" + LOG.replace(",", ";").replace(".", ","),
+        "My log,,\n\n" + LOG.replace(",", "\t").replace("next_state_", "Next State ") + "\t\t\n",
+        "t,obs_x,obs_v,action,reward,next_obs_v,next_obs_x,done\n7,.5,-1,1,.25,2,1.5,0\n8,1.5,2,0,1,3,2.5,1",
+    ],
+)
+def test_spellings_of_one_log(read, text):
+    data = read(text)
+    assert (data.state.tolist(), data.next_state.tolist()) == (
+        [[0.5, -1], [1.5, 2]],
+        [[1.5, 2], [2.5, 3]],
+    )
+    assert (data.action.tolist(), data.reward.tolist(), data.terminated.tolist()) == (
+        [1, 0],
+        [0.25, 1],
+        [0, 1],
+    )
+
+
+def test_headings_of_ones_own(read):
+    assert read(LOG.replace("reward", "pay"), columns={"reward": "pay"}).reward[0] == 0.25
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "empty"),
+        (LOG.splitlines()[0], "no transitions"),
+        (LOG.replace("reward", "pay"), "no column 'reward'"),
+        (LOG.replace("0.5", "#DIV/0!"), "line 2, column 'state_0'"),
+        (LOG[:-10], "line 3 has 5 cells"),
+        (LOG.replace("0.25", "n/a"), "line 2, column 'reward'"),
+        (LOG.replace("2.5", "nan"), "line 3, column 'next_state_0'.*finite"),
+        (LOG.replace("2,0,", "2,0.5,"), "line 3, column 'action'.*whole"),
+        (LOG.replace(",", ";").replace("0.25", "1,234"), "line 2.*decimal"),
+    ],
+)
+def test_errors_name_the_place(read, text, cause):
+    with pytest.raises(ValueError, match=cause):
+        read(text)
+
+
+def test_arrays_are_checked_against_their_environment():
+    good = dict(state=[0, 1], action=[2, 1], reward=[0, 0], next_state=[1, 5], terminated=[0, 1])
+    assert Transitions.from_arrays(**good, env="FrozenLake-v1").spec.states == 16
+    for change, cause in [
+        (dict(action=[2, 4]), "row 1 of action"),
+        (dict(next_state=[1, 16]), "row 1 of next_state"),
+        (dict(reward=[0]), "reward has 1 rows"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            Transitions.from_arrays(**good | change, env="FrozenLake-v1")
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_minari(tmp_path, monkeypatch):
+    minari = pytest.importorskip("minari")
+    from minari.data_collector import EpisodeBuffer
+
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
+    states = np.arange(12, dtype=np.float32).reshape(3, 4) / 100
+    episode = EpisodeBuffer(
+        observations=states,
+        actions=np.array([1, 0]),
+        rewards=[1.0, 2.0],
+        terminations=[False, True],
+        truncations=[False, False],
+        infos={},
+    )
+    minari.create_dataset_from_buffers("pole-v0", [episode] * 2, env=gymnasium.make("CartPole-v1"))
+    data = Transitions.from_minari("pole-v0")
+    assert np.array_equal(data.state, states[[0, 1, 0, 1]])
+    assert np.array_equal(data.next_state, states[[1, 2, 1, 2]])
+    assert (data.terminated.tolist(), data.spec.name) == ([0, 1, 0, 1], "CartPole-v1")
