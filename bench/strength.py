@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import tdplay
-from bench import fitting, thresholds
+from bench import connectx, fitting, thresholds
 from bench.judges import backgammon, checkers, clock, connect4, tictactoe
 from bench.results import Result, Score, Target
 from bench.training import train_default
@@ -177,6 +177,7 @@ ROWS: dict[str, Callable[[Settings], Iterator[Result]]] = {
     "connect4": connect4_default,
     "backgammon": backgammon_default,
     "checkers": checkers_default,
+    "connectx": lambda settings: connectx.scores(settings.seeds, settings.seconds, settings.games),
     "tasks": lambda settings: thresholds.scores(settings.task_seeds),
     "fitted-q": lambda settings: fitting.on_one_core(fitting.fitted_q, settings.seeds),
     "distillation": lambda settings: fitting.on_one_core(fitting.distillation, settings.seeds),

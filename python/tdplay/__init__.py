@@ -7,6 +7,7 @@ from tdplay import (
     dp,
     envs,
     experience,
+    export,
     features,
     fitting,
     games,
@@ -16,6 +17,7 @@ from tdplay import (
     players,
     policies,
     schedules,
+    sweeps,
 )
 from tdplay._core import level as build
 from tdplay.agent import Agent, load
@@ -24,6 +26,8 @@ from tdplay.experience import read_games, record
 from tdplay.fitting import distill
 from tdplay.games import Game, Position, check_game, game, perft, playouts
 from tdplay.matches import MatchResult, match
+from tdplay.ratings import tournament
+from tdplay.sweeps import sweep
 from tdplay.task_agent import TaskAgent
 from tdplay.training import DivergenceError, Report
 from tdplay.user_games import compiled
@@ -49,6 +53,7 @@ __all__ = [
     "env",
     "envs",
     "experience",
+    "export",
     "features",
     "fitting",
     "game",
@@ -65,4 +70,7 @@ __all__ = [
     "read_games",
     "record",
     "schedules",
+    "sweep",
+    "sweeps",
+    "tournament",
 ]

@@ -7,7 +7,20 @@ from typing import Annotated, NoReturn
 import typer
 
 import tdplay
-from tdplay.cli import analyze, evaluate, fit, match, play, presets, record, train
+from tdplay.cli import (
+    analyze,
+    check,
+    evaluate,
+    export,
+    fit,
+    match,
+    play,
+    plot,
+    presets,
+    record,
+    sweep,
+    train,
+)
 
 _COMMANDS = (
     train.train,
@@ -17,6 +30,10 @@ _COMMANDS = (
     analyze.analyze,
     record.record,
     fit.fit,
+    export.export,
+    check.check,
+    sweep.sweep,
+    plot.plot,
     presets.presets,
 )
 _USER_ERRORS = (ValueError, OSError, MemoryError, tdplay.DivergenceError)

@@ -1,0 +1,60 @@
+"""What an ONNX file says about its inputs, so that they can be computed without tdplay."""
+
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from tdplay._settings import plain
+from tdplay.agent import Agent
+from tdplay.export._probes import tuple_indices
+from tdplay.features import NTuples, OneHot, Tesauro, Unary
+from tdplay.task_agent import TaskAgent
+
+_TASK_ENCODING = (
+    "A row of inputs is agent.encode(observation): the observation that tdplay.task describes, "
+    "through the encoder that tdplay.features describes."
+)
+_CELLS = (
+    "Cells are seen by the side to move, in the view that tdplay.features names; tdplay.states "
+    "counts each cell's states. The mover is 0 for the first player and 1 for the second. "
+)
+_TUPLE_ENCODING = _CELLS + (
+    "A row of indices starts as tdplay.first[mover]. For every cell, each [column, amount] in "
+    "tdplay.additions[cell][state] adds amount to that column."
+)
+_CELL_ENCODING = _CELLS + (
+    "A row of inputs starts as zeros. For every cell, each [column, amount] in "
+    "tdplay.additions[cell][state] adds amount at column + mover * tdplay.side_stride."
+)
+
+
+def metadata(agent: Agent) -> dict[str, str]:
+    """Every value is JSON."""
+    from tdplay import __version__
+
+    entries = {
+        "version": __version__,
+        "name": agent.name,
+        "features": plain(agent.config.features),
+        "model": plain(agent.config.model),
+    }
+    if isinstance(agent, TaskAgent):
+        entries |= {"encoding": _TASK_ENCODING, "task": plain(agent.spec)}
+    else:
+        entries |= {"states": agent._board.view.states, **_board_encoding(agent)}
+    return {f"tdplay.{key}": msgspec.json.encode(value).decode() for key, value in entries.items()}
+
+
+def _board_encoding(agent: Agent) -> dict[str, Any]:
+    features, board = agent.config.features, agent._board
+    if isinstance(features, NTuples):
+        first, offsets = tuple_indices(board)
+        additions = [
+            [[(int(at), int(row[at])) for at in np.flatnonzero(row)] for row in cell[:count]]
+            for cell, count in zip(offsets, board.view.states, strict=True)
+        ]
+        return {"encoding": _TUPLE_ENCODING, "first": first.tolist(), "additions": additions}
+    assert isinstance(features, OneHot | Unary | Tesauro)
+    table, inputs = features._table(agent.game)
+    return {"encoding": _CELL_ENCODING, "additions": table, "side_stride": board.inputs() - inputs}

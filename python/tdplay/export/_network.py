@@ -1,0 +1,44 @@
+"""An agent's model as plain arrays."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tdplay.agent import Agent
+from tdplay.models import MLP, Linear, Table
+
+Floats = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Network:
+    """Each layer is `inputs @ weight + bias`, and `activation` comes between layers."""
+
+    layers: list[tuple[Floats, Floats]]
+    activation: str
+    output: str
+
+
+def network_of(agent: Agent) -> Network:
+    if not isinstance(agent, Agent):
+        raise TypeError(f"only an agent can be exported, not {agent!r}")
+    model = agent.config.model
+    if not isinstance(model, Linear | MLP):
+        raise ValueError(
+            "only linear and MLP models can be exported, and this agent's is a "
+            f"{'table' if isinstance(model, Table) else 'regressor'}: "
+            "tdplay.distill can teach its values to one of those"
+        )
+    weights = agent.weights()
+    if not all(np.isfinite(array).all() for array in weights.values()):
+        raise ValueError("this agent cannot be exported: some weights are not finite numbers")
+    if isinstance(model, Linear):
+        only = weights["layer0.weight"]
+        return Network([(only, np.zeros(only.shape[1], np.float32))], "", str(model.output))
+    layers = [
+        (weights[f"layer{index}.weight"], weights[f"layer{index}.bias"].ravel())
+        for index in range(len(model.hidden))
+    ]
+    layers.append((weights["output.weight"].T, weights["output.bias"].ravel()))
+    return Network(layers, model.activation, str(model.output))

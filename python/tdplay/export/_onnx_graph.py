@@ -1,0 +1,104 @@
+"""Builds the ONNX model of an agent. Importing this needs the onnx package."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from onnx import ModelProto, TensorProto, helper, numpy_helper
+
+from tdplay.agent import Agent
+from tdplay.export._network import Network
+from tdplay.features import NTuples
+from tdplay.task_agent import TaskAgent
+
+# Old enough for any runtime in use; the onnx package would choose its newest.
+_OPSET, _IR_VERSION = 13, 7
+
+
+class _Graph:
+    def __init__(self) -> None:
+        self._nodes: list[Any] = []
+        self._constants: list[Any] = []
+        self._inputs: list[Any] = []
+        self._outputs: list[Any] = []
+
+    def input(self, name: str, kind: int, width: int) -> str:
+        self._inputs.append(helper.make_tensor_value_info(name, kind, ["batch", width]))
+        return name
+
+    def output(self, name: str, source: str, *widths: int) -> None:
+        self._nodes.append(helper.make_node("Identity", [source], [name]))
+        shape: list[str | int] = ["batch", *widths]
+        self._outputs.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, shape))
+
+    def constant(self, value: ArrayLike, kind: type = np.float32) -> str:
+        name = f"constant{len(self._constants)}"
+        self._constants.append(numpy_helper.from_array(np.asarray(value, kind), name))
+        return name
+
+    def apply(self, operator: str, *inputs: str, **attributes: Any) -> str:
+        name = f"{operator.lower()}{len(self._nodes)}"
+        self._nodes.append(helper.make_node(operator, inputs, [name], **attributes))
+        return name
+
+    def row_sums(self, source: str) -> str:
+        return self.apply("ReduceSum", source, self.constant([1], np.int64), keepdims=0)
+
+    def model(self) -> ModelProto:
+        return helper.make_model(
+            helper.make_graph(self._nodes, "agent", self._inputs, self._outputs, self._constants),
+            producer_name="tdplay",
+            opset_imports=[helper.make_opsetid("", _OPSET)],
+            ir_version=_IR_VERSION,
+        )
+
+
+def onnx_model(agent: Agent, network: Network, metadata: dict[str, str]) -> ModelProto:
+    graph = _Graph()
+    raw = _add_layers(graph, agent, network)
+    if isinstance(agent, TaskAgent):
+        _add_task_outputs(graph, raw, agent)
+    else:
+        _add_game_outputs(graph, raw, network.output, agent.game._native.max_score())
+    model = graph.model()
+    helper.set_model_props(model, metadata)
+    return model
+
+
+def _add_layers(graph: _Graph, agent: Agent, network: Network) -> str:
+    (weight, bias), *later = network.layers
+    if isinstance(agent.config.features, NTuples):
+        indices = graph.input("indices", TensorProto.INT64, agent._board.encoder.active())
+        sums = graph.row_sums(graph.apply("Gather", graph.constant(weight), indices))
+    else:
+        inputs = graph.input("inputs", TensorProto.FLOAT, len(weight))
+        sums = graph.apply("MatMul", inputs, graph.constant(weight))
+    sums = graph.apply("Add", sums, graph.constant(bias))
+    for weight, bias in later:
+        units = graph.apply(network.activation.capitalize(), sums)
+        sums = graph.apply("Gemm", units, graph.constant(weight), graph.constant(bias))
+    return sums
+
+
+def _add_game_outputs(graph: _Graph, raw: str, output: str, max_score: float) -> None:
+    if output == "outcomes":
+        scores = np.arange(-max_score, max_score + 1)
+        chances = graph.apply("Softmax", raw)
+        graph.output("value", graph.row_sums(graph.apply("Mul", chances, graph.constant(scores))))
+        graph.output("outcomes", chances, len(scores))
+        return
+    if output != "identity":
+        raw = graph.apply("Mul", graph.apply("Tanh", raw), graph.constant(max_score))
+    graph.output("value", graph.row_sums(raw))
+
+
+def _add_task_outputs(graph: _Graph, raw: str, agent: TaskAgent) -> None:
+    task = agent._task
+    width = 1 if task.bootstrap == "state" else agent.spec.actions
+    estimates = graph.apply("Reshape", raw, graph.constant([0, task.estimates, width], np.int64))
+    mean = graph.apply("Mul", graph.row_sums(estimates), graph.constant(task.sign / task.estimates))
+    values = graph.apply("Add", mean, graph.constant(task._learner.initial))
+    if task.bootstrap == "state":
+        graph.output("value", graph.row_sums(values))
+    else:
+        graph.output("values", values, width)
