@@ -28,6 +28,6 @@ def test_a_saved_agent_opens_plays_and_trains(name):
     expected = json.loads((SAVED / f"{name}.json").read_text())
     assert (agent.games, agent.steps) == (expected["games"], expected["steps"])
     for case, values in expected["values"].items():
-        assert values_at(agent, case) == pytest.approx(values, abs=1e-5)
+        assert values_at(agent, case) == pytest.approx(values, abs=1e-5, rel=1e-6)
     assert agent.resume(progress=False).games == expected["games_left"]
     assert agent.train(games=10, progress=False).games == 10

@@ -152,9 +152,9 @@ void bind_compiled_game(py::module_& module) {
          size_t most_branches, uintptr_t expand, uintptr_t cells, py::object owner,
          py::function explain, py::function names, py::function board) -> std::shared_ptr<AnyGame> {
         const std::string bytes = start;
-        // NOLINTNEXTLINE(performance-no-int-to-ptr): Numba gives addresses as integers
-        CompiledGame::Rules rules{reinterpret_cast<Expand>(expand),
-                                  reinterpret_cast<Cells>(cells),
+
+        CompiledGame::Rules rules{std::bit_cast<Expand>(expand),
+                                  std::bit_cast<Cells>(cells),
                                   bytes.size(),
                                   most_branches,
                                   std::move(explain),

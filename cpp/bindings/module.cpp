@@ -90,6 +90,7 @@ void bind_players(py::module_& module) {
             std::vector<
                 std::tuple<std::string, float, std::vector<float>, std::vector<std::string>>>
                 moves;
+            moves.reserve(analysis.moves.size());
             for (const auto& [move, value, estimate, line] : analysis.moves)
               moves.emplace_back(move, value, estimate, line);
             return std::pair(moves, analysis.depth);

@@ -11,7 +11,7 @@ struct Node {
   Node& operator=(const Node&) = delete;
   [[gnu::noinline]] ~Node() {
     const PyGILState_STATE gil = PyGILState_Ensure();
-    state = identity = chances = py::object();
+    for (py::object* held : {&state, &identity, &chances}) Py_XDECREF(held->release().ptr());
     PyGILState_Release(gil);
   }
 

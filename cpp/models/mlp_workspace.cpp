@@ -65,7 +65,7 @@ class MlpWorkspace final : public Workspace {
     };
     scale(gradient_, 0);
     backward(batch.items(), errors, gradient_);
-    if (members == 1 && net_.rule() == Rule::sgd) return descend(batch, step);
+    if (members == 1 && batch.items() == 1 && net_.rule() == Rule::sgd) return descend(batch, step);
     deal_inputs(batch, members);
     if (crew.me == 0) {
       step_ = step;
@@ -231,17 +231,15 @@ class MlpWorkspace final : public Workspace {
     earlier.leftCols(before.units).noalias() += errors * weights.transpose();
   }
 
-  // Plain SGD is linear in the gradient, so rows need not be summed first.
+  // Plain SGD is linear in the gradient, so one sample's rows need not be summed first.
   [[gnu::flatten]] void descend(const FeatureBatch& batch, float step) {
     float* rows = net_.rows.weights.data();
     const size_t width = first_width_;
-    for (size_t item = 0; item < batch.items(); ++item) {
-      kernels::for_each_piece(width, [&]<class Piece>(size_t first, const Piece&) {
-        const Piece change = step * Piece::Map(&errors_[0][item * width + first]);
-        for (const Feature& feature : batch.item(item))
-          Piece::Map(rows + feature.row * width + first) += feature.value * change;
-      });
-    }
+    kernels::for_each_piece(width, [&]<class Piece>(size_t first, const Piece&) {
+      const Piece change = step * Piece::Map(&errors_[0][first]);
+      for (const Feature& feature : batch.item(0))
+        Piece::Map(rows + feature.row * width + first) += feature.value * change;
+    });
     kernels::add_scaled(step, gradient_.dense.data(), gradient_.dense.size(),
                         net_.dense.weights.data());
   }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -30,8 +31,9 @@ inline std::string join(const std::vector<std::string>& pieces, std::string_view
 
 inline std::optional<int> whole_number(std::string_view text) {
   int number = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number);
+  const char* first = std::to_address(text.begin());
+  const char* end = first + text.size();
+  const auto [stop, error] = std::from_chars(first, end, number);
   return error == std::errc() && stop == end ? std::optional(number) : std::nullopt;
 }
 

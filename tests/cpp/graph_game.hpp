@@ -31,7 +31,9 @@ class GraphGame {
         info_{.name = "graph",
               .views = {grid_view("board", 1, 1, static_cast<int>(nodes_.size()), std::array{0})},
               .max_score = max_score,
-              .move_cap = move_cap} {}
+              .move_cap = move_cap,
+              .has_chance = std::ranges::any_of(
+                  nodes_, [](const Node& node) { return !node.chances.empty(); })} {}
 
   const GameInfo& info() const { return info_; }
   static State start() { return 0; }

@@ -1,7 +1,6 @@
 """Text files as people save them, and the games written in them."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from tdplay._system import PathLike
 
@@ -20,12 +19,10 @@ class WrittenGame:
 
 def read_text(path: PathLike) -> str:
     """The file's text, with every line ended by a plain newline."""
-    from charset_normalizer import from_bytes
+    from charset_normalizer import from_path
 
-    encodings = ["utf_8", "utf_16", "cp1252", "latin_1"]
-    readings = from_bytes(Path(path).read_bytes(), cp_isolation=encodings, threshold=1.0)
-    # The first that fits: a guess by language misreads a file that is mostly numbers.
-    decoded = min(readings, key=lambda reading: encodings.index(reading.encoding), default=None)
+    encodings = ["utf_8", "utf_16", "latin_1"]
+    decoded = from_path(path, cp_isolation=encodings, threshold=1.0).best()
     if decoded is None:
         raise ValueError("it is not text in UTF-8, UTF-16 or Latin-1")
     text = str(decoded).replace("\r\n", "\n").replace("\r", "\n")
