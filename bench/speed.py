@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import tdplay
-from bench import experience
+from bench import experience, user_games
 from bench.isolation import isolated
 from bench.results import Comparison, Result, Score, Target
 from bench.timing import Unit, Workload, rate_of_one_batch, rates
@@ -87,6 +87,13 @@ def gymnasium_overhead(settings: Settings) -> Iterator[Result]:
             added = [100 * share for share in isolated(job, cores=1)]
             label = f"{model} on Gymnasium's {name}"
             yield Score(label, "% added", added, Target(30, ceiling=True))
+
+
+def python_game(settings: Settings) -> Iterator[Result]:
+    """How much of the default agent's training time a Python game's own methods take."""
+    for name, file in user_games.PYTHON_GAMES.items():
+        job = partial(user_games.shares_in_rules, file, name, settings.seconds, settings.repeats)
+        yield Score(f"{name} in Python, in its methods", "%", isolated(job, cores=1), Target(80))
 
 
 ROWS: dict[str, Callable[[Settings], Iterator[Result]]] = {
@@ -177,6 +184,23 @@ ROWS: dict[str, Callable[[Settings], Iterator[Result]]] = {
         "Gymnasium's bare environment",
         partial(gymnasium.bare_steps, "MountainCar-v0"),
         target=20,
+    ),
+    "numba-game": Race(
+        "Connect-4 for Numba, MLP 64-64",
+        "moves",
+        partial(user_games.connect4_self_play, compiled=True),
+        "the built-in game",
+        partial(user_games.connect4_self_play, compiled=False),
+        target=1 / 3,
+    ),
+    "python-game": python_game,
+    "pettingzoo": Race(
+        "Connect-4 through PettingZoo's interface",
+        "steps",
+        partial(user_games.pettingzoo_steps, ours=True),
+        "PettingZoo's own",
+        partial(user_games.pettingzoo_steps, ours=False),
+        target=5,
     ),
     "dqn": dqn,
     "gymnasium": gymnasium_overhead,

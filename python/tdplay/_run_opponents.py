@@ -10,6 +10,10 @@ from tdplay.players import Player
 
 def opponents(game: Game, *, final: bool) -> dict[str, Player]:
     """By name. Those of the `final` matches may be slower than those of a learning curve."""
+    if not game.is_built_in:
+        # A user's rules may be a thousand times slower than ours.
+        names = ["random", *([f"mcts:{10 if game._holds_gil else 100}"] if final else [])]
+        return {name: players.by_name(name) for name in names}
     if game.start().chances():
         # Rollouts through dice are slow, and play hardly better than chance.
         return {"random": players.Random(), "novice": _novice(game)}

@@ -9,7 +9,7 @@ import msgspec
 from tdplay import envs, games
 from tdplay._settings import Positive, Tally, Threads, checked, parsed, suggestion
 from tdplay._system import PathLike
-from tdplay.config import Config, preset, read_toml
+from tdplay.config import Config, game_preset, preset, read_toml
 from tdplay.envs import Env
 from tdplay.games import Game
 from tdplay.training import Unit, amount_of_work
@@ -62,7 +62,7 @@ class RunSettings(msgspec.Struct, frozen=True, kw_only=True):
 
 def subject(name: str) -> Game | Env:
     """The game or the task of that name."""
-    return games.game(name) if name in games.names() else envs.env(name)
+    return games.game(name) if games.is_game(name) else envs.env(name)
 
 
 def read_layer(path: PathLike) -> Layer:
@@ -111,7 +111,8 @@ def resolve(*layers: Layer) -> RunSettings:
         )
     game = subject(options["game"])
 
-    config = preset(game.name, merged.get("preset", "default"))
+    chosen = merged.get("preset", "default")
+    config = game_preset(game, chosen) if isinstance(game, Game) else preset(game.name, chosen)
     for layer in layers:
         parts = {name: layer[name] for name in PARTS if name in layer}
         # A complete file takes nothing from the default preset, which a later version may change.

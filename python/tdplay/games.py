@@ -177,6 +177,13 @@ def is_game(source: Any) -> bool:
     )
 
 
+def is_code(source: Any) -> bool:
+    """Whether this is a game that is not built in, so that making it runs code."""
+    if isinstance(source, Game):
+        return not source.is_built_in
+    return is_game(source) and not (isinstance(source, str) and source in names())
+
+
 def saved_game(saved_name: str, given: Any = None) -> Game:
     """The game that a file names. It imports nothing, so a user's game must be `given`."""
     if given is None and saved_name not in names():
@@ -202,7 +209,7 @@ def game(name: Any, *, gammons: bool = True) -> Game:
         name = "backgammon-one-point"
     if isinstance(name, Game):
         return name
-    if name not in names() and is_game(name):
+    if is_code(name):
         from tdplay.user_games import from_source
 
         return from_source(name)

@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from tdplay import players
+from tdplay import games, players
 from tdplay._run_guards import sole_use, stop_requests
 from tdplay._run_metrics import Metrics, Row, read_rows, strength
 from tdplay._run_settings import (
@@ -73,7 +73,9 @@ class RunFolder:
         spent: float = getattr(self.agent, self.settings.unit)
         return max(0, self.settings.goal - spent)
 
-    def train(self, *, callbacks: Sequence[Hook] = (), progress: bool = True) -> None:
+    def train(
+        self, *, callbacks: Sequence[Hook] = (), progress: bool = True, curve: bool = True
+    ) -> None:
         """Spends the rest of the budget. Ctrl-C saves, and then raises KeyboardInterrupt."""
         metrics = Metrics(self.path / METRICS, self.settings, self.agent)
         if self.remaining:
@@ -86,7 +88,7 @@ class RunFolder:
                 )
                 raise DivergenceError(f"{error}. {fate}") from None
         metrics.catch_up(self.agent)
-        if find_spec("matplotlib"):
+        if curve and find_spec("matplotlib"):
             from tdplay.plotting import save_curve
 
             save_curve(read_metrics(self.path), self.path / CURVE, title=self.settings.game)
@@ -139,7 +141,9 @@ def create(path: PathLike | None, *layers: Layer, overwrite: bool = False) -> It
         raise NotADirectoryError(f"{run.path} is a file, and a run needs a folder")
     run.path.mkdir(parents=True, exist_ok=True)
     if not path:
-        run.path = _new_numbered_folder(run.path, settings.game)
+        run.path = _new_numbered_folder(
+            run.path, agent.name if games.is_code(settings.game) else settings.game
+        )
     with sole_use(run.path):
         if not overwrite and any((run.path / name).exists() for name in _FILES):
             raise FileExistsError(
@@ -163,7 +167,7 @@ def reopen(path: PathLike, *layers: Layer) -> Iterator[RunFolder]:
     if not (folder / CONFIG).is_file():
         raise FileNotFoundError(f"there is no run to resume in {folder}: it has no {CONFIG}")
     with sole_use(folder):
-        settings = resolve(read_layer(folder / CONFIG))
+        settings = resolve(_saved_layer(folder, layers))
         if layers:
             settings = _agreed(folder, settings, layers)
         run = RunFolder(folder, *_with_saved_agent(folder, settings))
@@ -183,7 +187,7 @@ def reopen(path: PathLike, *layers: Layer) -> Iterator[RunFolder]:
         yield run
 
 
-def load_player(source: PathLike) -> Player:
+def load_player(source: PathLike, game: Any = None) -> Player:
     """A reference player such as "mcts:1000", or the agent in a file or a run folder."""
     if isinstance(source, str) and source.split(":")[0].strip().lower() in players.NAMES:
         return players.by_name(source)
@@ -192,13 +196,13 @@ def load_player(source: PathLike) -> Player:
             f"{str(source)!r} is not an agent file, a run folder, or one of random, perfect, "
             f"mcts:N and material:N{suggestion(str(source), players.NAMES)}"
         )
-    return load_agent(source)
+    return load_agent(source, game)
 
 
-def load_agent(source: PathLike) -> Agent:
-    """The agent in a file or a run folder."""
+def load_agent(source: PathLike, game: Any = None) -> Agent:
+    """The agent in a file or a run folder. `game` is used only if it is not built in."""
     path = Path(source)
-    return load(path / AGENT if path.is_dir() else path)
+    return load(path / AGENT if path.is_dir() else path, game=game if games.is_code(game) else None)
 
 
 def read_metrics(folder: PathLike) -> list[Row]:
@@ -210,7 +214,9 @@ def _train_arguments(settings: RunSettings) -> dict[str, Any]:
     """The arguments of `Agent.train`, but for the budget."""
     return {
         "threads": settings.threads,
-        "opponent": None if settings.opponent is None else load_player(settings.opponent),
+        "opponent": None
+        if settings.opponent is None
+        else load_player(settings.opponent, settings.game),
         "seat": settings.seat,
         "starts": settings.starts,
     }
@@ -226,12 +232,27 @@ def _rehearse(run: RunFolder) -> None:
     stand_in.train(steps=1, **run._arguments, progress=False)
 
 
+def _saved_layer(folder: Path, layers: Sequence[Layer]) -> Layer:
+    """A folder may be a stranger's, so the code that it names is never run: the caller's is."""
+    saved = read_layer(folder / CONFIG)
+    if not games.is_code(saved.get("game")):
+        return saved
+    given = [layer["game"] for layer in layers if "game" in layer]
+    if not given:
+        raise ValueError(
+            f"cannot resume {folder}: its game is code, so name it again ({saved['game']})"
+        )
+    return {**saved, "game": given[-1]}
+
+
 def _with_new_agent(settings: RunSettings) -> tuple[RunSettings, Agent]:
     """The settings with every default filled in, and an untrained agent."""
     agent = Agent(settings.game, preset=settings.config, seed=settings.seed)
     opponent = settings.opponent
     if opponent is not None:
-        opponent = players.name_of(load_player(opponent)) or str(Path(opponent).resolve())
+        opponent = players.name_of(load_player(opponent, settings.game)) or str(
+            Path(opponent).resolve()
+        )
     return replace(settings, config=agent.config, opponent=opponent), agent
 
 
@@ -239,7 +260,9 @@ def _with_saved_agent(folder: Path, settings: RunSettings) -> tuple[RunSettings,
     if not (folder / AGENT).exists():
         return _with_new_agent(settings)
     wanted = subject(settings.game)
-    agent = load(folder / AGENT, env=wanted if isinstance(wanted, Env) else None)
+    agent = (
+        load(folder / AGENT, env=wanted) if isinstance(wanted, Env) else load_agent(folder, wanted)
+    )
     # Gymnasium has several spellings of one name, such as "Taxi" and "Taxi-v4".
     name = settings.game if agent.name == wanted.name else agent.name
     saved = replace(settings, game=name, seed=agent.seed, config=agent.config)

@@ -21,7 +21,12 @@ from tdplay.task_agent import TaskAgent
 PLAYER_HELP = "An agent file, a run folder, random, perfect, mcts:N or material:N."
 
 GameOption = Annotated[
-    str | None, typer.Option("--game", metavar="GAME", help="Needed when no player is an agent.")
+    str | None,
+    typer.Option(
+        "--game",
+        metavar="GAME",
+        help="Needed when no player is an agent, and for file.py:MyGame or open_spiel:name.",
+    ),
 ]
 ThreadsOption = Annotated[int | None, typer.Option(metavar="N", help="How many threads to use.")]
 DepthOption = Annotated[
@@ -32,9 +37,11 @@ SecondsOption = Annotated[
 ]
 
 
-def searching_player(source: str, depth: int | None, seconds: float | None) -> Player:
+def searching_player(
+    source: str, depth: int | None, seconds: float | None, game: str | None = None
+) -> Player:
     """The player that `source` names. An agent comes as `Searching`, greedy without limits."""
-    player = load_player(source)
+    player = load_player(source, game)
     if isinstance(player, TaskAgent):
         raise ValueError(
             f"{source} learns the task {player.name}, and plays no game: "

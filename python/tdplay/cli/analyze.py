@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from tdplay.cli._board import show
-from tdplay.cli._shared import DepthOption, SecondsOption, print_table, searching_player
+from tdplay.cli._shared import DepthOption, GameOption, SecondsOption, print_table, searching_player
 from tdplay.games import Position
 from tdplay.players import Searching
 from tdplay.search import Analysis
@@ -14,12 +14,13 @@ from tdplay.search import Analysis
 def analyze(
     agent: Annotated[str, Argument(help="An agent file, a run folder or material:N.")],
     position: Annotated[str | None, Argument(help="By default, the opening position.")] = None,
+    game: GameOption = None,
     depth: DepthOption = None,
     seconds: SecondsOption = None,
     dice: Annotated[str | None, Option(metavar="31", help="The roll, in backgammon.")] = None,
 ) -> None:
     """Show the value of every move in a position, and the main line."""
-    player = searching_player(agent, depth, seconds)
+    player = searching_player(agent, depth, seconds, game)
     if not isinstance(player, Searching):
         raise ValueError(f"{agent} does not value moves: give an agent or material:N")
     root = player.game.start() if position is None else player.game.position(position)

@@ -7,7 +7,9 @@ from typer import Argument, Option
 
 from tdplay import experience, fitting, models, players, read_games
 from tdplay.agent import Agent
+from tdplay.cli._shared import GameOption
 from tdplay.config import read_toml
+from tdplay.features import OneHot
 from tdplay.runs import load_agent
 
 _HELD_OUT = 0.1
@@ -16,6 +18,7 @@ _HELD_OUT = 0.1
 def fit(
     data: Annotated[Path, Argument(help="A dataset from tdplay record, or a file of games.")],
     out: Annotated[Path, Option(metavar="FILE", help="Where to write the agent.")],
+    game: GameOption = None,
     preset: Annotated[str, Option(metavar="NAME", help="The agent's parts.")] = "default",
     config: Annotated[
         Path | None, Option(metavar="FILE", help="TOML tables that change those parts.")
@@ -38,7 +41,7 @@ def fit(
     """Learn from recorded games or transitions, without playing."""
     if iterations is not None and (moves or teacher):
         raise ValueError("--iterations is for fitted Q iteration, not for --moves or --teacher")
-    dataset = _read(data)
+    dataset = _read(data, game)
     model = models.MLP(hidden=tuple(hidden)) if hidden else None
     if moves:
         if teacher or config or preset != "default" or not isinstance(dataset, experience.Games):
@@ -46,12 +49,17 @@ def fit(
         _fit_moves(dataset, model, epochs, seed).save(out)
     else:
         subject = dataset.game if isinstance(dataset, experience.Games) else dataset.spec
-        agent = Agent(subject, preset=preset, model=model, seed=seed)
+        # A default preset's n-tuples would give an MLP millions of inputs.
+        plain = model and preset == "default" and isinstance(dataset, experience.Games)
+        cells = OneHot() if plain else None
+        agent = Agent(subject, preset=preset, features=cells, model=model, seed=seed)
         if config:
             agent = Agent(subject, preset=agent.config.updated(read_toml(config)), seed=seed)
         if teacher:
             student = model if model and not config and preset == "default" else agent
-            agent = fitting.distill(load_agent(teacher), student, dataset, epochs=epochs, seed=seed)
+            agent = fitting.distill(
+                load_agent(teacher, game), student, dataset, epochs=epochs, seed=seed
+            )
         else:
             report = agent.fit(dataset, iterations=iterations, epochs=epochs)
             print(
@@ -62,9 +70,9 @@ def fit(
     print(f"Saved {out}")
 
 
-def _read(path: Path) -> experience.Games | experience.Transitions:
+def _read(path: Path, game: str | None) -> experience.Games | experience.Transitions:
     if path.suffix.lower() not in (".pdn", ".txt"):
-        return experience.load(path)
+        return experience.load(path, game=game)
     return read_games(path).games
 
 

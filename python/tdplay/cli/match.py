@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from tdplay import matches
+from tdplay import matches, ratings
 from tdplay.cli._shared import (
     PLAYER_HELP,
     DepthOption,
@@ -21,6 +21,9 @@ from tdplay.experience._recording import match_result, record_as_pdn
 def match(
     first: Annotated[str, Argument(help=PLAYER_HELP)],
     second: Annotated[str, Argument(help="Its opponent, given in the same way.")],
+    others: Annotated[
+        list[str] | None, Argument(help="More players, for a cross table and ratings.")
+    ] = None,
     games: Annotated[int, Option(metavar="N", help="How many games to play.")] = 200,
     seed: Annotated[
         int, Option(metavar="N", help="Fixes the openings, the dice and the play.")
@@ -44,16 +47,34 @@ def match(
 ) -> None:
     """Match two players, from both seats and varied openings.
 
-    --depth and --seconds are for the first player.
+    --depth and --seconds are for the first player. With three or more, every pair plays.
     """
-    one = searching_player(first, depth, seconds)
-    other = searching_player(second, opponent_depth, opponent_seconds)
-    rules = game_for(game, one, other)
+    one = searching_player(first, depth, seconds, game)
+    other = searching_player(second, opponent_depth, opponent_seconds, game)
+    rest = [searching_player(source, None, None) for source in others or []]
+    rules = game_for(game, one, other, *rest)
     options: dict[str, Any] = dict(
         games=games, seed=seed, game=rules, opening_moves=opening_moves, threads=threads
     )
+    if others:
+        if pdn is not None:
+            raise ValueError("--pdn records a match of two players, and no more")
+        entrants = dict(
+            zip(_told_apart([first, second, *others]), [one, other, *rest], strict=True)
+        )
+        table = ratings.tournament(entrants, **options)
+        print(f"Each row's score in {games:,} games of {rules.name} against each column\n{table}")
+        return
     if pdn is None:
         result = matches.match(one, other, **options)
     else:
         result = match_result(record_as_pdn(pdn, (first, second), one, other, **options))
     print(f"{first} against {second}, {result.games:,} games of {rules.name}\n{result}")
+
+
+def _told_apart(names: list[str]) -> list[str]:
+    """One agent may take part twice, as with and without search."""
+    return [
+        f"{name} (player {place})" if names.count(name) > 1 else name
+        for place, name in enumerate(names, 1)
+    ]

@@ -52,7 +52,7 @@ def play(
     ] = None,
 ) -> None:
     """Play against an agent in the terminal."""
-    opponent = searching_player(agent, depth, seconds)
+    opponent = searching_player(agent, depth, seconds, game)
     rules = game_for(game, opponent)
     # Refuses now a player that cannot play this game, and not after the person's first move.
     rules._native.player(native_player(opponent, rules))

@@ -40,7 +40,7 @@ def record(
         raise ValueError("--append adds to a dataset: it goes with neither --overwrite nor PDN")
     if out.exists() and not (append or overwrite):
         raise ValueError(f"{out} exists: pass --append or --overwrite")
-    if source in games_module.names():
+    if games_module.is_game(source):
         source, game = "random", source
     player: Any = source
     if (
@@ -48,11 +48,11 @@ def record(
         or source.lower().partition(":")[0] in NAMES
         or Path(source).suffix == ".safetensors"
     ):
-        player = runs.load_player(source)
+        player = runs.load_player(source, game)
     options: dict[str, Any] = dict(
         epsilon=epsilon, seed=seed, opening_moves=opening_moves, threads=threads
     )
-    other = None if opponent is None else searching_player(opponent, None, None)
+    other = None if opponent is None else searching_player(opponent, None, None, game)
     subject: dict[str, Any]
     if isinstance(player, str | TaskAgent):
         if as_pdn:

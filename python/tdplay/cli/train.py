@@ -1,16 +1,18 @@
 """tdplay train"""
 
 import sys
-import tomllib
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from tdplay import runs
+from tdplay._assignments import assigned
+from tdplay._tensorboard import MetricsMirror, require_writer
 from tdplay.cli._shared import ThreadsOption, command_line
+from tdplay.games import is_code
 from tdplay.task_agent import TaskAgent
 
 _INTERRUPTED = 130
@@ -18,7 +20,8 @@ _INTERRUPTED = 130
 
 def train(
     game: Annotated[
-        str | None, Argument(help="A game or a task, such as connect4 or CartPole-v1.")
+        str | None,
+        Argument(help="A game or a task, such as connect4, file.py:MyGame or CartPole-v1."),
     ] = None,
     seconds: Annotated[
         float | None, Option(metavar="S", help="Train for this long (for a game, 60 by default).")
@@ -51,6 +54,9 @@ def train(
     ] = None,
     resume: Annotated[bool, Option("--resume", help="Continue the run in --out.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the run in --out.")] = False,
+    tensorboard: Annotated[
+        bool, Option("--tensorboard", help="Also write the metrics for TensorBoard.")
+    ] = False,
 ) -> None:
     """Train an agent, and say how strong it is.
 
@@ -72,9 +78,11 @@ def train(
     }
     layers = [
         runs.read_layer(config) if config else {},
-        _nested(assignments or []),
+        assigned(assignments or []),
         {name: value for name, value in flags.items() if value is not None},
     ]
+    if tensorboard:
+        require_writer()
     if not resume:
         opening = runs.create(out, *layers, overwrite=overwrite)
     elif overwrite:
@@ -85,33 +93,17 @@ def train(
         opening = runs.reopen(out, *layers)
 
     with opening as run:
+        mirrors = [MetricsMirror(run.path / runs.METRICS)] if tensorboard else []
         try:
             print(_plan(run), flush=True)
-            run.train()
+            run.train(callbacks=mirrors)
+            for mirror in mirrors:
+                mirror()
         except KeyboardInterrupt:
             print(f"Stopped after {_games(run)}, and saved in {run.path}. To go on:")
-            print(f"  {command_line('train', '--out', run.path, '--resume')}")
+            print(f"  {command_line('train', *_own_game(run), '--out', run.path, '--resume')}")
             raise typer.Exit(_INTERRUPTED) from None
     _summarize(run)
-
-
-def _nested(assignments: list[str]) -> dict[str, Any]:
-    """Turns "a.b=1" into {"a": {"b": 1}}."""
-    layer: dict[str, Any] = {}
-    for assignment in assignments:
-        name, equals, text = (part.strip() for part in assignment.partition("="))
-        if not (name and equals):
-            raise ValueError(f"--set takes NAME=VALUE, such as learner.lam=0.5, not {assignment!r}")
-        *parents, last = name.split(".")
-        table = layer
-        for parent in parents:
-            if not isinstance(table := table.setdefault(parent, {}), dict):
-                raise ValueError(f"cannot set {name}: an earlier --set gave {parent} a value")
-        try:
-            table[last] = tomllib.loads(f"value = {text}")["value"]
-        except tomllib.TOMLDecodeError:
-            table[last] = text  # a word needs no quotes
-    return layer
 
 
 def _games(run: runs.RunFolder) -> str:
@@ -137,4 +129,10 @@ def _summarize(run: runs.RunFolder) -> None:
     for name, result in runs.strength(agent, run.settings.threads).items():
         print(f"{'Playing' if is_task else 'Against'} {name}: {result}")
     command = "evaluate" if is_task else "play"
-    print(f"To {command} it:\n  {command_line(command, run.path)}")
+    options = [f"--game={game}" for game in _own_game(run)]
+    print(f"To {command} it:\n  {command_line(command, run.path, *options)}")
+
+
+def _own_game(run: runs.RunFolder) -> list[str]:
+    """A game that is code has to be named in every command."""
+    return [run.settings.game] if is_code(run.settings.game) else []

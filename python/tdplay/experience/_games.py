@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tdplay import _core, games
+from tdplay import _core
 from tdplay._settings import Count, Share, Tally, checked, parsed
 from tdplay._system import PathLike, write_atomically
 from tdplay.experience import _file, _pdn
@@ -70,7 +70,7 @@ class Games(Dataset):
     def steps(self) -> int:
         """The number of moves. Rolls of the dice are not counted."""
         if self._steps is None:
-            if self.game.name not in games.names():
+            if not self.game.is_built_in:
                 self._steps = sum(map(len, self._parts()))
             else:  # a built-in game rolls before every move, or never
                 self._steps = len(self._branches) // (2 if self.game.start().chances() else 1)
@@ -125,7 +125,7 @@ class Games(Dataset):
 
     def save(self, path: PathLike) -> None:
         """Writes a file for `tdplay.experience.load`."""
-        header = GamesHeader(self.game.name, [start.exact_notation for start in self._starts])
+        header = GamesHeader(self.game.saved_name, [start.exact_notation for start in self._starts])
         arrays: _file.Arrays = {
             "branches": self._branches,
             "ends": self._ends,

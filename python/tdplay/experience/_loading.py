@@ -9,12 +9,11 @@ from tdplay.experience import _file
 from tdplay.experience._arrays import spec_of
 from tdplay.experience._games import Games, GamesHeader
 from tdplay.experience._transitions import Transitions, TransitionsHeader, require_same_task
-from tdplay.games import Game
 
 _HEADER: Any = GamesHeader | TransitionsHeader
 
 
-def load(path: PathLike, *, game: Game | str | None = None, env: Any = None) -> Games | Transitions:
+def load(path: PathLike, *, game: Any = None, env: Any = None) -> Games | Transitions:
     """Maps a saved dataset into memory. It must be of `game` or `env`, if one is given.
 
     A game that is not built in has to be given.
@@ -30,11 +29,6 @@ def load(path: PathLike, *, game: Game | str | None = None, env: Any = None) -> 
             return Transitions._restored(header.spec, arrays)
         if env is not None:
             raise ValueError(f"it holds games of {header.game}, not a task's transitions")
-        if game is None and header.game not in games.names():
-            raise ValueError(f"its game, {header.game}, is not built in: pass it as game=")
-        rules = games.game(game or header.game)
-        if rules.name != header.game:
-            raise ValueError(f"it holds games of {header.game}, not of {rules.name}")
-        return Games._restored(header, arrays, rules)
+        return Games._restored(header, arrays, games.saved_game(header.game, game))
     except ValueError as error:
         raise ValueError(f"cannot load {path}: {error}") from None

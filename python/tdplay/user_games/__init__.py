@@ -47,7 +47,10 @@ def _from_text(text: str) -> Game:
         from tdplay.user_games._open_spiel import OpenSpielRules
 
         if text not in _games:
-            _games[text] = PlainGame(OpenSpielRules(text.partition(":")[2]))
+            rules = OpenSpielRules(text.partition(":")[2])
+            text = rules.name  # one game has several spellings
+            if text not in _games:
+                _games[text] = PlainGame(rules)
     else:
         file, _, name = text.rpartition(":")
         path = Path(file).resolve()

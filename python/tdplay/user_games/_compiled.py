@@ -12,6 +12,7 @@ from numba import carray
 from tdplay import _core
 from tdplay.games import Position
 from tdplay.user_games._description import (
+    MOST_CELLS,
     UserGame,
     describe,
     move_names,
@@ -19,8 +20,6 @@ from tdplay.user_games._description import (
     require_methods,
     setting,
 )
-
-_MOST_CELLS = 4096
 
 
 class CompiledGame(UserGame):
@@ -39,7 +38,7 @@ class CompiledGame(UserGame):
         if has_chance != hasattr(rules, "is_chance"):
             raise TypeError("a compiled game with dice needs both chances and is_chance")
         cells = np.zeros(
-            setting(rules, "cell_count", Annotated[int, Meta(ge=1, le=_MOST_CELLS)], start.size),
+            setting(rules, "cell_count", Annotated[int, Meta(ge=1, le=MOST_CELLS)], start.size),
             np.int32,
         )
         try:

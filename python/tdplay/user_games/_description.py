@@ -15,6 +15,7 @@ METHODS = ("start", "successors", "outcome", "mover", "cells")
 _States = Annotated[int, Meta(ge=1, le=256)]
 _Index = Annotated[int, Meta(ge=0, lt=4096)]
 _MOST_KINDS = 8
+MOST_CELLS = 4096
 
 
 class UserGame(Game):

@@ -1,0 +1,74 @@
+"""Games for Numba. Compiling is slow, so one game holds every fault."""
+
+import pickle
+
+import numpy as np
+import pytest
+
+import tdplay
+from own_games import EXAMPLES
+
+pytest.importorskip("numba")
+
+FAULTS = ["IndexError", "9 successors", "IndexError", "mover", "states", "between", "sum to one"]
+
+
+class Faulty:
+    """A state is [fault, moves]. The first move picks a fault, which shows after the second."""
+
+    cell_count, cell_states, max_successors = 1, 2, 7
+
+    def start():
+        return np.zeros(2, np.int8)
+
+    def successors(state, out):
+        fault, count = state[0] if state[1] == 2 else -1, 1 if state[1] else 7
+        for move in range(8 if fault == 0 else count):
+            out[move, 0], out[move, 1] = state[0] + move, state[1] + 1
+        return 9 if fault == 1 else count
+
+    def outcome(state):
+        return (2.0 if state[0] == 5 else 0.0) if state[1] == 4 else None
+
+    def mover(state):
+        return 2 if state[0] == 3 and state[1] == 3 else 0
+
+    def cells(state, viewer, out):
+        if state[1] == 3:
+            out[1 if state[0] == 2 else 0] = 2 if state[0] == 4 else 1
+
+    def is_chance(state):
+        return state[0] == 6 and state[1] == 2
+
+    def chances(state, out, probabilities):
+        out[0, 0], out[0, 1], probabilities[0] = 6, 3, 0.5
+        return 1
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize(("move", "message"), list(enumerate(FAULTS, 1)))
+def test_a_fault_is_an_error(move, message, threads):
+    agent = tdplay.Agent(tdplay.compiled(Faulty))
+    with pytest.raises(ValueError, match=message):
+        agent.train(games=20, starts=[str(move)], threads=threads, progress=False)
+
+
+def test_othello_has_the_published_counts():
+    game = tdplay.game(f"{EXAMPLES}/othello.py:game")
+    counts = [tdplay.perft(game.start(), depth) for depth in range(1, 9)]
+    assert counts == [4, 12, 56, 244, 1396, 8200, 55092, 390216]
+    assert game.start().legal_moves() == ["d3", "c4", "f5", "e6"]
+    tdplay.check_game(game, 1)
+
+
+def test_connect4_is_the_built_in_game_and_learns():
+    game, built_in = tdplay.game(f"{EXAMPLES}/connect4.py:game"), tdplay.game("connect4")
+    assert tdplay.perft(game.start(), 8) == tdplay.perft(built_in.start(), 8)
+    position = game.start().play("4").play("4").play("5")
+    encode = tdplay.features.OneHot().encode
+    assert (encode([position]) == encode([built_in.position("445")])).all()
+    assert pickle.loads(pickle.dumps(position)) == position
+    agent = tdplay.Agent(game)
+    agent.train(games=5000, threads=2, progress=False)
+    result = tdplay.match(agent, tdplay.players.MCTS(20), games=100)
+    assert result.wins > result.losses

@@ -1,0 +1,44 @@
+"""Training on OpenSpiel's games."""
+
+import pickle
+import random
+
+import pytest
+
+import tdplay
+
+pyspiel = pytest.importorskip("pyspiel")
+
+
+@pytest.mark.parametrize("name", ["tic_tac_toe", "mancala", "pig(winscore=10)", "dots_and_boxes"])
+def test_a_game_keeps_the_laws_and_trains(name):
+    game = tdplay.game(f"open_spiel:{name}")
+    assert game is tdplay.game(pyspiel.load_game(name))
+    tdplay.check_game(game, 2)
+    agent = tdplay.Agent(game)
+    agent.train(games=5, progress=False)
+    assert pickle.loads(pickle.dumps(agent)).game is game
+
+
+def test_scores_are_scaled_and_for_the_right_side():
+    game, rng = tdplay.game("open_spiel:backgammon(scoring_type=full_scoring)"), random.Random(0)
+    position = game.start()
+    while position.outcome is None:
+        rolls = position.chances()
+        position = rng.choice(rolls)[0] if rolls else position.play(position.legal_moves()[0])
+    assert position.outcome == pytest.approx(game.state(position).returns()[position.mover] / 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [
+        ("kuhn_poker", "hidden information"),
+        ("matrix_rps", "take turns"),
+        ("pig(players=3)", "3 players"),
+        ("tic_tac_to", "tic_tac_toe"),
+        ("hex(size=3)", "cannot load"),
+    ],
+)
+def test_other_games_are_refused(name, reason):
+    with pytest.raises(ValueError, match=reason):
+        tdplay.game(f"open_spiel:{name}")
