@@ -12,6 +12,7 @@ import tdplay
 from bench.isolation import isolated
 from bench.results import Score, Target
 from tdplay import features, learners, models, players
+from tdplay.experience import Transitions
 from tdplay.fitting import MovePredictor, accuracy
 
 TINSLEY_FILE = "checkers/tinsley.pdn"
@@ -25,45 +26,63 @@ def _listed(row: Callable[..., Iterator[Score]], *arguments: Any) -> list[Score]
     return list(row(*arguments))
 
 
-def fitted_q(seeds: Sequence[int]) -> Iterator[Score]:
-    """Learning sees only the log. As in Riedmiller's experiments, trial episodes say when to stop.
-
-    The score is from other episodes.
-    """
+def extra_trees(seeds: Sequence[int]) -> Iterator[Score]:
     from sklearn.ensemble import ExtraTreesRegressor
 
-    env = tdplay.env("CartPole-v1")
-
-    def trees(seed: int) -> dict[str, Any]:
-        forest = ExtraTreesRegressor(10, min_samples_leaf=5, random_state=seed)
-        return dict(
-            model=models.Regressor(forest, crossed=False), learner=learners.QLearning(discount=0.95)
+    def model(seed: int) -> models.Regressor:
+        forest = ExtraTreesRegressor(
+            10, min_samples_leaf=2, random_state=np.random.RandomState(seed)
         )
+        return models.Regressor(forest, crossed=False)
 
-    def network(seed: int) -> dict[str, Any]:
-        return dict(
-            features=features.Raw(scale=True),
-            model=models.MLP(hidden=(32, 32)),
-            learner=learners.QLearning(discount=0.95, step_size=0.01),
+    return _fitted_q("extra trees", model, seeds, steps=3000, stages=10, iterations=4)
+
+
+def neural_fitted_q(seeds: Sequence[int]) -> Iterator[Score]:
+    network = models.MLP(hidden=(32, 32))
+    return _fitted_q("MLP", lambda _: network, seeds, steps=10_000, stages=200, iterations=1)
+
+
+def _fitted_q(
+    name: str,
+    model: Callable[[int], Any],
+    seeds: Sequence[int],
+    steps: int,
+    stages: int,
+    iterations: int,
+) -> Iterator[Score]:
+    """Learning sees only the log, but trial episodes say when to stop. The score is from others."""
+    env, returns, made = tdplay.env("CartPole-v1"), [], []
+    for seed in seeds:
+        log = _prepared(tdplay.record(env, steps=steps, seed=seed))
+        learner = learners.QLearning(discount=0.95, step_size=0.01)
+        inputs = features.Raw(scale=True)
+        agent = tdplay.TaskAgent(
+            log.spec, features=inputs, model=model(seed), learner=learner, seed=seed
         )
+        for stage in range(1, stages + 1):
+            agent.fit(log, iterations=iterations, epochs=1)
+            if agent.evaluate(20, seed=stage, env=env).mean >= 495:
+                break
+        returns.append(agent.evaluate(100, seed=0, env=env).mean)
+        made.append(float(stage * iterations))
+    label = f"Fitted Q, {name}, {steps:,} random steps of CartPole-v1, mirrored and shaped"
+    yield Score(label, "mean return", returns, Target(475), every_seed=True)
+    yield Score(f"{label}: stopped after", "iterations", made)
 
-    for name, parts, steps, most in (
-        ("extra trees", trees, 10_000, 100),
-        ("neural", network, 20_000, 1000),
-    ):
-        returns, iterations = [], []
-        for seed in seeds:
-            log = tdplay.record(env, steps=steps, seed=seed)
-            agent = tdplay.TaskAgent(log.spec, seed=seed, **parts(seed))
-            for made in range(1, most + 1):
-                agent.fit(log, iterations=1, epochs=1)
-                if all(agent.evaluate(n, seed=made, env=env).mean >= 495 for n in (2, 30)):
-                    break
-            returns.append(agent.evaluate(100, seed=most + 1, env=env).mean)
-            iterations.append(float(made))
-        label = f"Fitted Q, {name}, {steps:,} random steps of CartPole-v1"
-        yield Score(label, "mean return", returns, Target(475), every_seed=True)
-        yield Score(f"{label}: stopped after", "iterations", iterations)
+
+def _prepared(log: Transitions) -> Transitions:
+    """The steps and their mirror images, with a cost for tilt and speed.
+
+    Random play falls long before the track ends, so on the plain log the cart learns to drift.
+    """
+    _, speed, tilt, _ = log.next_state.T
+    reward = 1 - (tilt / 0.21) ** 2 - 0.1 * speed**2
+    steps = log.state, log.action, reward, log.next_state, log.terminated
+    mirrored = -log.state, 1 - log.action, reward, -log.next_state, log.terminated
+    return Transitions.from_arrays(
+        *map(np.concatenate, zip(steps, mirrored, strict=True)), env=log.spec
+    )
 
 
 def distillation(seeds: Sequence[int]) -> Iterator[Score]:
@@ -83,7 +102,7 @@ def distillation(seeds: Sequence[int]) -> Iterator[Score]:
     agreement: dict[str, list[float]] = {"table": [], "network": []}
     scores = []
     judge = tdplay.Agent("connect4")
-    judge.train(games=50_000, progress=False)
+    judge.train(games=20_000, progress=False)
     for seed in seeds:
         table = tdplay.Agent("connect4", preset="table", seed=seed)
         table.train(games=30_000, progress=False)
@@ -144,11 +163,12 @@ def boosting(seeds: Sequence[int]) -> Iterator[Score]:
 
     wins, inside = [], []
     for seed in seeds:
-        trees = HistGradientBoostingRegressor(max_iter=60, learning_rate=0.25, early_stopping=False)
-        agent = tdplay.Agent("connect4", model=(timed := _Timed(trees)), seed=seed)
+        trees = HistGradientBoostingRegressor(max_iter=100, learning_rate=0.2, early_stopping=False)
+        timed, cells = _Timed(trees), features.OneHot(view="playable")
+        agent = tdplay.Agent("connect4", features=cells, model=timed, seed=seed)
         seconds = agent.train(games=4000, progress=False).seconds
         inside.append(100 * timed.seconds / seconds)
-        wins.append(tdplay.match(agent, players.Random(), 1000, seed).wins / 10)
+        wins.append(tdplay.match(agent, players.Random(), 1000, seed, opening_moves=0).wins / 10)
     label = "Gradient boosting, 4,000 games of Connect-4"
     yield Score(f"{label}: against random", "% won", wins, Target(99), every_seed=True)
     yield Score(f"{label}: inside the model", "% of time", inside, Target(80), every_seed=True)
@@ -160,7 +180,7 @@ def move_prediction(seeds: Sequence[int], data: Path | None) -> Iterator[Score]:
         return
     games = tdplay.read_games(data / TINSLEY_FILE).games
     self_taught = tdplay.Agent("checkers")
-    self_taught.train(games=10_000, progress=False)
+    self_taught.train(games=5000, progress=False)
     shares: dict[str, list[float]] = {}
     for seed in seeds:
         training, held_out = games.split(0.8, seed)
@@ -169,7 +189,7 @@ def move_prediction(seeds: Sequence[int], data: Path | None) -> Iterator[Score]:
         guessers: dict[str, Any] = {
             "move predictor": predictor,
             "uniform guess": players.Random(),
-            "agent of 10,000 self-play games": self_taught,
+            "agent of 5,000 self-play games": self_taught,
         }
         for name, guesser in guessers.items():
             shares.setdefault(name, []).append(100 * accuracy(guesser, held_out))

@@ -179,7 +179,8 @@ ROWS: dict[str, Callable[[Settings], Iterator[Result]]] = {
     "checkers": checkers_default,
     "connectx": lambda settings: connectx.scores(settings.seeds, settings.seconds, settings.games),
     "tasks": lambda settings: thresholds.scores(settings.task_seeds),
-    "fitted-q": lambda settings: fitting.on_one_core(fitting.fitted_q, settings.seeds),
+    "extra-trees": lambda settings: fitting.on_one_core(fitting.extra_trees, settings.seeds),
+    "nfq": lambda settings: fitting.on_one_core(fitting.neural_fitted_q, settings.seeds),
     "distillation": lambda settings: fitting.on_one_core(fitting.distillation, settings.seeds),
     "boosting": lambda settings: fitting.on_one_core(fitting.boosting, settings.seeds),
     "move-prediction": lambda settings: fitting.on_one_core(

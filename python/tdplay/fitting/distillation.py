@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from tdplay import _core, experience, schedules
 from tdplay._settings import Count, Share, Tally, checked
 from tdplay.agent import Agent
-from tdplay.features import Raw
+from tdplay.features import OneHot, Raw
 from tdplay.fitting import recorded, self_play
 from tdplay.fitting.lockstep import BATCH_GAMES
 from tdplay.fitting.successors import Floats, Indices, Successors
@@ -50,6 +50,7 @@ def distill(
     if pupil._subject() != teacher._subject():
         raise ValueError(f"a teacher of {teacher.name} cannot teach {pupil.name}")
     source, model = value_model(teacher), value_model(pupil)
+    observations: NDArray[Any]
     actions: Indices | None = None
     if isinstance(teacher, TaskAgent):
         if data is None:
@@ -79,7 +80,8 @@ def _agent_with(model: Any, teacher: Agent, seed: int) -> Agent:
         settings |= {"optimizer": "adam", "step_size": schedules.Linear(0.005, 0.0001)}
     if not isinstance(teacher, TaskAgent):
         learner = LambdaReturn(tactics=taught.tactics, draw=taught.draw, **settings)
-        return Agent(teacher.game, model=model, learner=learner, seed=seed)
+        cells = OneHot() if isinstance(model, MLP) else None
+        return Agent(teacher.game, features=cells, model=model, learner=learner, seed=seed)
     features = Raw(scale=True) if isinstance(model, MLP) else None
     control = QLearning(costs=taught.costs, **settings)
     task = teacher._env or teacher.spec

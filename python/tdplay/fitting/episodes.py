@@ -32,7 +32,7 @@ def _flat(observation: Any) -> NDArray[np.float32]:
     return np.array(observation, np.float32).ravel()
 
 
-def _percept(observation: Any, info: dict[str, Any], actions: int) -> tuple[Any, Any]:
+def _percept(actions: int, observation: Any, info: dict[str, Any]) -> tuple[Any, Any]:
     observation, mask = _unpacked(observation, info.get("action_mask"))
     return _flat(observation), np.ones(actions, bool) if mask is None else np.array(mask, bool)
 
@@ -56,14 +56,14 @@ def play_episodes(
     lanes = [_copy(env) for _ in range(count)]
     episodes: list[list[Step]] = [[] for _ in lanes]
     running = {
-        index: _percept(*lane.reset(seed=int(rng.integers(2**63))), actions=spec.actions)
+        index: _percept(spec.actions, *lane.reset(seed=int(rng.integers(2**63))))
         for index, lane in enumerate(lanes)
     }
     while running:
         states, masks = map(np.array, zip(*running.values(), strict=True))
         for index, state, action in zip(list(running), states, choose(states, masks), strict=True):
             seen, reward, ended, cut, info = lanes[index].step(spec.first_action + int(action))
-            after, legal = running[index] = _percept(seen, info, spec.actions)
+            after, legal = running[index] = _percept(spec.actions, seen, info)
             episodes[index].append(Step(state, action, reward, after, ended, legal))
             if ended or cut or len(episodes[index]) == max_steps:
                 del running[index]

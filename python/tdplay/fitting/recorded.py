@@ -15,7 +15,7 @@ from tdplay.experience._transitions import require_same_task
 from tdplay.fitting.episodes import Step
 from tdplay.fitting.fitted_q import iterate
 from tdplay.fitting.lockstep import BATCH_GAMES
-from tdplay.fitting.successors import Floats
+from tdplay.fitting.successors import Floats, lengths_of
 from tdplay.fitting.value_models import RegressorModel, ValueModel, value_model
 from tdplay.games import Game
 from tdplay.schedules import Rate
@@ -70,7 +70,7 @@ def discounted_results(games: Games, board: GameMachinery) -> tuple[NDArray[np.u
     for chunk in games.chunks(BATCH_GAMES):
         _, cells, _, _, _, finished, ends = chunk._lockstep().columns(board.view_index)
         cells = cells.reshape(-1, board.view.observation_size)
-        lengths = np.diff(ends.astype(np.int64), prepend=0)
+        lengths = lengths_of(ends)
         to_go = np.repeat(lengths.cumsum(), lengths) - np.arange(len(cells)) - 1
         # After its cells, an observation has the side that it is for.
         results = np.repeat(chunk.results, lengths) * (1 - 2.0 * cells[:, len(board.view.states)])

@@ -36,7 +36,8 @@ def explore(policy: Policy, now: RateNow, moves: Successors, rng: np.random.Gene
     ranks, decisions = moves.ranks(), len(moves.counts)
     if isinstance(policy, Custom):
         chances = [policy.probabilities(each) for each in np.split(moves.values, moves.firsts[1:])]
-        return moves.firsts + np.array([rng.choice(len(each), p=each) for each in chances])
+        picks: Indices = np.array([rng.choice(len(each), p=each) for each in chances])
+        return moves.firsts + picks
     if not isinstance(policy, Greedy | Uniform | EpsilonGreedy | Softmax):
         raise ValueError(f"a regressor cannot explore by {type(policy).__name__}")
     if isinstance(policy, Softmax):

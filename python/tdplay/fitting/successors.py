@@ -16,6 +16,10 @@ Floats = NDArray[np.floating[Any]]
 _CERTAIN = 1e6  # a result that the rules have settled ranks beyond any estimate
 
 
+def lengths_of(ends: NDArray[np.uint64]) -> Indices:
+    return np.diff(ends.astype(np.int64), prepend=0).astype(np.int64)
+
+
 @dataclass
 class Successors:
     observations: NDArray[np.uint8]  # as each successor's mover sees it
@@ -37,7 +41,7 @@ class Successors:
 
     @cached_property
     def counts(self) -> Indices:
-        return np.diff(self.ends.astype(np.int64), prepend=0)
+        return lengths_of(self.ends)
 
     @cached_property
     def firsts(self) -> Indices:
