@@ -3,6 +3,7 @@
 import os
 import uuid
 from collections.abc import Iterable
+from importlib.util import find_spec
 from pathlib import Path
 
 PathLike = str | os.PathLike[str]
@@ -26,6 +27,11 @@ def require_memory(size: int, what: str) -> None:
         raise MemoryError(
             f"{what} would need {size / 2**30:,.1f} GB, and this machine has {total / 2**30:.1f} GB"
         )
+
+
+def require_package(module: str, purpose: str, *, extra: str) -> None:
+    if find_spec(module) is None:
+        raise ValueError(f'{purpose} needs {module}: pip install "tdplay[{extra}]"')
 
 
 def write_atomically(path: PathLike, data: bytes | Iterable[bytes | memoryview]) -> None:

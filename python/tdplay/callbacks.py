@@ -3,6 +3,7 @@
 Each takes one of `seconds`, `games` and `steps`, which says how often it is called.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -10,13 +11,14 @@ from msgspec import Meta
 
 from tdplay._settings import Count, Share, checked
 from tdplay._system import PathLike
+from tdplay._tensorboard import EventLog
 from tdplay.agent import Agent
 from tdplay.matches import MatchResult, match
 from tdplay.players import Player
 from tdplay.task_agent import Episodes, TaskAgent
 from tdplay.training import Callback, Hook, Report
 
-__all__ = ["Callback", "Checkpoint", "Evaluate", "Evaluation", "Every"]
+__all__ = ["Callback", "Checkpoint", "Evaluate", "Evaluation", "Every", "TensorBoard"]
 
 _Return = Annotated[float, Meta(ge=-1e30, le=1e30)]
 
@@ -103,3 +105,26 @@ class Evaluate(Callback):
         if self.opponent is None or self.env is not None:
             raise ValueError(f"{agent.name} is a game, so Evaluate takes an opponent, and no env")
         return match(agent, self.opponent, self.match_games, self.seed)
+
+
+class TensorBoard(Callback):
+    """Writes the counts and the training error to `folder`, against the agent's steps.
+
+    The scores of `evaluations`, which come before this among the callbacks, are written by name.
+    """
+
+    def __init__(
+        self, folder: PathLike, evaluations: Mapping[str, Evaluate] | None = None, **interval: Any
+    ) -> None:
+        super().__init__(**interval)
+        self._log = EventLog(folder)
+        self._evaluations = dict(evaluations or {})
+        self._written = dict.fromkeys(self._evaluations, 0)
+
+    def __call__(self, agent: Agent, report: Report) -> None:
+        for name, evaluate in self._evaluations.items():
+            for evaluation in evaluate.history[self._written[name] :]:
+                self._log.add({name: evaluation.score}, evaluation.steps)
+            self._written[name] = len(evaluate.history)
+        scalars = {"games": agent.games, "seconds": agent.seconds, "error": report.error}
+        self._log.add(scalars, agent.steps)

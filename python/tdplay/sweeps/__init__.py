@@ -1,0 +1,6 @@
+"""A grid of settings over many seeds, on local processes or a Dask cluster."""
+
+from tdplay.sweeps._curves import Curve, bootstrap_interval, read_curves
+from tdplay.sweeps._sweep import SweepResult, sweep
+
+__all__ = ["Curve", "SweepResult", "bootstrap_interval", "read_curves", "sweep"]

@@ -1,0 +1,56 @@
+"""One run, in a form that can go to another machine, and its files coming back."""
+
+import hashlib
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from tdplay import runs
+from tdplay._system import write_atomically
+
+# A run's files by name, or why it failed.
+Outcome = dict[str, bytes] | str
+
+
+class Attachment(msgspec.Struct, frozen=True):
+    """A file that a setting names: a user's game, or an opponent."""
+
+    path: str
+    contents: bytes
+    suffix: str = ""  # the ":Name" of a game
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.contents).hexdigest()
+
+    def unpacked(self, scratch: Path) -> str:
+        """The setting's value on this machine."""
+        path = Path(self.path)
+        # The original is preferred, since it may use files that lie beside it.
+        if not (path.is_file() and path.read_bytes() == self.contents):
+            path = scratch / self.digest[:16] / path.name
+            write_atomically(path, self.contents)
+        return f"{path}{self.suffix}"
+
+
+class Job(msgspec.Struct, frozen=True):
+    name: str  # of its run folder
+    point: dict[str, Any]  # its values of the grid's settings
+    settings: dict[str, Any]  # all of them, as in config.toml
+    attachments: dict[str, Attachment]
+
+
+def execute(job: Job, scratch_parent: Path | None = None) -> Outcome:
+    """Trains in a temporary folder, since a worker may not see the sweep's own."""
+    try:
+        with tempfile.TemporaryDirectory(prefix="tdplay-", dir=scratch_parent) as temporary:
+            scratch = Path(temporary)
+            here = {name: file.unpacked(scratch) for name, file in job.attachments.items()}
+            with runs.create(scratch / "run", job.settings | here) as run:
+                run.train(progress=False, curve=False)
+            return {name: (run.path / name).read_bytes() for name in (runs.AGENT, runs.METRICS)}
+    except (Exception, SystemExit) as error:
+        # The checkpoint that a DivergenceError names has gone with the temporary folder.
+        return f"{type(error).__name__}: {str(error).partition('. The last good checkpoint')[0]}"
