@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import tdplay
-from bench import experience, user_games
+from bench import experience, sweeps, user_games
 from bench.isolation import isolated
 from bench.results import Comparison, Result, Score, Target
 from bench.timing import Unit, Workload, rate_of_one_batch, rates
@@ -97,6 +97,7 @@ def python_game(settings: Settings) -> Iterator[Result]:
 
 
 ROWS: dict[str, Callable[[Settings], Iterator[Result]]] = {
+    "sweep": lambda _: sweeps.busy_cores(),
     "tictactoe-random": Race(
         "Random tic-tac-toe",
         "games",
