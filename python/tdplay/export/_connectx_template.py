@@ -25,8 +25,8 @@ ARRAYS = ""
 COLUMNS, ROWS, STRIDE = 7, 6, 7
 CELLS = COLUMNS * ROWS
 BITS = np.array([STRIDE * column + row for column in range(COLUMNS) for row in range(ROWS)])
-BOTTOM = sum(1 << STRIDE * column for column in range(COLUMNS))
-BOARD = BOTTOM * (2**ROWS - 1)
+BOTTOM: int = sum(1 << STRIDE * column for column in range(COLUMNS))
+BOARD = BOTTOM * ((1 << ROWS) - 1)
 WIN = 1e12  # beyond any estimate; a disc less on the board adds one
 SHARE_OF_TIME_LIMIT = 0.8
 
