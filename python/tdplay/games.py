@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass
 from functools import cache
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
@@ -135,6 +135,15 @@ class Position:
     def play(self, move: str) -> "Position":
         """The position after a move. An illegal move raises ValueError."""
         return Position(self._game, self._native.play(_typed(move, "a move")))
+
+    def svg(self, seat: int | None = None) -> str:
+        """A drawing. Checkers and backgammon boards are turned to face `seat`, if it is given."""
+        from tdplay.drawing import svg
+
+        return svg(self, checked("seat", seat, Literal[0, 1] | None))
+
+    def _repr_svg_(self) -> str:
+        return self.svg()
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Position) and self._native.equals(other._native)

@@ -1,10 +1,12 @@
 """tdplay play"""
 
 import random
-from typing import Annotated, NamedTuple
+from contextlib import suppress
+from typing import Annotated
 
 from typer import Argument, Option
 
+from tdplay._turns import Turn, verdict
 from tdplay.cli._board import show, side_name
 from tdplay.cli._shared import (
     PLAYER_HELP,
@@ -19,23 +21,6 @@ from tdplay.players import Player, Searching, native_player
 
 _HELP = "Type a move, or hint, undo or quit."
 _HINTED_MOVES = 9
-_MARGINS = {2: " a gammon (2 points)", 3: " a backgammon (3 points)"}
-
-
-class _Turn(NamedTuple):
-    position: Position
-    number: int = 0
-
-    def play(self, move: str) -> "_Turn":
-        return _Turn(self.position.play(move), self.number + 1)
-
-    def rolled(self, seed: int) -> "_Turn":
-        """The dice depend on the turn's number alone, so an undo does not change them."""
-        if not (chances := self.position.chances()):
-            return self
-        positions, weights = zip(*chances, strict=True)
-        [position] = random.Random(f"{seed}/{self.number}").choices(positions, weights)
-        return _Turn(position, self.number)
 
 
 def play(
@@ -50,23 +35,45 @@ def play(
     seed: Annotated[
         int | None, Option(metavar="N", help="Fixes the dice (default: new ones).")
     ] = None,
+    web: Annotated[bool, Option("--web", help="Play in a browser.")] = False,
+    port: Annotated[
+        int | None,
+        Option(min=0, max=65535, metavar="N", help="The page's port (default: any free one)."),
+    ] = None,
 ) -> None:
-    """Play against an agent in the terminal."""
+    """Play against an agent, in the terminal or in a browser."""
+    if port is not None and not web:
+        raise ValueError("--port needs --web")
     opponent = searching_player(agent, depth, seconds, game)
     rules = game_for(game, opponent)
     # Refuses now a player that cannot play this game, and not after the person's first move.
     rules._native.player(native_player(opponent, rules))
     position = rules.start() if start is None else rules.position(start)
+    if web:
+        _serve(opponent, position, seat, seed, port or 0)
+        return
     seed = random.randrange(10**6) if seed is None else seed
     print(f"You are {side_name(rules, seat)}. {_HELP}")
     if rules.start().chances():
         print(f"Each side counts points from its own home. For these dice again: --seed {seed}")
-    _play_game(_Turn(position), opponent, seat, seed)
+    _play_game(Turn(position), opponent, seat, seed)
 
 
-def _play_game(turn: _Turn, opponent: Player, seat: int, seed: int) -> None:
-    earlier: list[_Turn] = []
-    while (outcome := turn.position.outcome) is None:
+def _serve(opponent: Player, start: Position, seat: int, seed: int | None, port: int) -> None:
+    from tdplay.web import Server, Table
+
+    try:
+        server = Server(Table(opponent, start, seat, seed), port)
+    except OSError as error:
+        raise ValueError(f"cannot use port {port}: {error.strerror}") from None
+    with server, suppress(KeyboardInterrupt):
+        print(f"Open {server.url} to play. Ctrl-C stops.", flush=True)
+        server.serve_forever()
+
+
+def _play_game(turn: Turn, opponent: Player, seat: int, seed: int) -> None:
+    earlier: list[Turn] = []
+    while turn.position.outcome is None:
         turn = turn.rolled(seed)
         position = turn.position
         dice = "-".join(map(str, position.dice))
@@ -84,12 +91,10 @@ def _play_game(turn: _Turn, opponent: Player, seat: int, seed: int) -> None:
                 return
             turn = chosen
     show(turn.position)
-    score = outcome if turn.position.mover == seat else -outcome
-    margin = _MARGINS.get(int(abs(score)), "")
-    print(f"You win{margin}!" if score > 0 else f"You lose{margin}." if score < 0 else "A draw.")
+    print(verdict(turn.position, seat))
 
 
-def _take_turn(turn: _Turn, adviser: Player, earlier: list[_Turn]) -> _Turn | None:
+def _take_turn(turn: Turn, adviser: Player, earlier: list[Turn]) -> Turn | None:
     """The turn after the person's move or undo, or None if they leave."""
     while True:
         try:

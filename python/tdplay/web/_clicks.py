@@ -1,0 +1,101 @@
+"""How clicks on a board add up to a move."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from tdplay.drawing import backgammon, checkers, family
+from tdplay.drawing.backgammon import BAR
+from tdplay.games import Position
+from tdplay.web._steps import Steps
+
+Clicks = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A move that is being entered, or `move` once it is whole."""
+
+    svg: str
+    prompt: str = ""
+    options: dict[int, Clicks] = field(default_factory=dict)  # the clicks after each spot's
+    targets: Clicks = ()  # the spots that take the move further
+    held: int | None = None
+    move: str | None = None
+
+
+def entry(position: Position, clicks: Clicks) -> Entry:
+    """Where `clicks` leave the side to move."""
+    match family(position.game):
+        case "checkers":
+            return _square_by_square(position, clicks)
+        case "backgammon":
+            return _checker_by_checker(position, clicks)
+        case None:
+            _require(not clicks)
+            return Entry(position.svg(), "Choose a move from the list.")
+    options: dict[int, Clicks] = {int(move): (int(move),) for move in position.legal_moves()}
+    _require(not clicks or clicks in options.values())
+    move = str(clicks[0]) if clicks else None
+    return Entry(
+        position.svg(), "Click where you want to play.", options, tuple(options), move=move
+    )
+
+
+def trail(before: Position, move: str, seat: int) -> Clicks:
+    """The spots that a move touched, on the board as `seat` sees it."""
+    if (kind := family(before.game)) is None:
+        return ()
+    spots = _numbers(move)
+    turned = kind == "backgammon" and before.mover != seat
+    return tuple(BAR - point for point in spots) if turned else spots
+
+
+def _numbers(move: str) -> Clicks:
+    return tuple(map(int, re.findall(r"\d+", re.sub(r"\(\d\)", "", move))))
+
+
+def _require(legal: bool) -> None:
+    if not legal:
+        raise ValueError("those clicks begin no legal move")
+
+
+def _square_by_square(position: Position, clicks: Clicks) -> Entry:
+    moves = {_numbers(move): move for move in position.legal_moves()}
+    onward = [path[len(clicks) :] for path in moves if path[: len(clicks)] == clicks]
+    _require(bool(onward))
+    board = checkers.read(position)
+    for start, end in pairwise(clicks):
+        board[end] = board.pop(start)
+        (x0, y0), (x1, y1) = checkers.place(start), checkers.place(end)
+        jumped = ((x0 + x1) / 2, (y0 + y1) / 2)
+        board = {at: piece for at, piece in board.items() if checkers.place(at) != jumped}
+    targets = tuple({rest[0] for rest in onward if rest})
+    options: dict[int, Clicks] = {}
+    if len(clicks) == 1:
+        options = {path[0]: path[:1] for path in moves} | {clicks[0]: ()}
+    options |= {square: (*clicks, square) for square in targets}
+    first = "You must capture." if "x" in position.legal_moves()[0] else "Pick a piece."
+    prompt = (first, "Pick where it goes.", "Keep jumping.")[min(len(clicks), 2)]
+    svg = checkers.draw(board, turned=position.mover == 0)
+    return Entry(svg, prompt, options, targets, clicks[-1] if clicks else None, moves.get(clicks))
+
+
+def _checker_by_checker(position: Position, clicks: Clicks) -> Entry:
+    steps = Steps(position)
+    stage = steps.start
+    for step in zip(clicks[::2], clicks[1::2], strict=False):
+        _require(step in steps.legal(stage))
+        stage = steps.legal(stage)[step]
+    legal = steps.legal(stage)
+    held = clicks[-1] if len(clicks) % 2 else None
+    done = clicks if held is None else clicks[:-1]
+    options = {start: (*done, start) for start, _ in legal}
+    targets = tuple(options)
+    if held is not None:
+        _require(held in options)
+        targets = tuple(end for start, end in legal if start == held)
+        options |= {held: done} | {end: (*clicks, end) for end in targets}
+    svg = backgammon.draw(stage.board, position.mover, position.mover, stage.dice)
+    prompt = "Pick a checker." if held is None else "Pick where it goes."
+    return Entry(svg, prompt, options, targets, held, None if legal else steps.move(stage))
