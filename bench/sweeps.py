@@ -1,6 +1,6 @@
 """Whether a sweep keeps its cores busy."""
 
-import resource
+import os
 import subprocess
 import sys
 import tempfile
@@ -26,5 +26,5 @@ def busy_cores(seconds: float = 5) -> Iterator[Score]:
 
 
 def _time_of_children() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+    usage = os.times()
+    return usage.children_user + usage.children_system

@@ -2,6 +2,7 @@
 
 import math
 import time
+import weakref
 from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
@@ -29,6 +30,7 @@ class EventLog:
             # SummaryWriter would start a thread, and hold events back in its queue.
             writer = import_module("tensorboardX.event_file_writer").EventsWriter
             self._writer = writer(str(self._folder.resolve() / "events"), f".{id(self):x}")
+            weakref.finalize(self, self._writer.close)
         event = import_module("tensorboardX.proto.event_pb2").Event(step=step)
         event.wall_time = time.time()
         for name, value in scalars.items():

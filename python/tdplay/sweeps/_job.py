@@ -13,6 +13,10 @@ from tdplay._system import write_atomically
 # A run's files by name, or why it failed.
 Outcome = dict[str, bytes] | str
 
+# The digest that each file had when this process first used it. A game is imported only once, so
+# a worker that outlives an edit must take the new rules from another path.
+_first_used: dict[Path, str] = {}
+
 
 class Attachment(msgspec.Struct, frozen=True):
     """A file that a setting names: a user's game, or an opponent."""
@@ -29,7 +33,8 @@ class Attachment(msgspec.Struct, frozen=True):
         """The setting's value on this machine."""
         path = Path(self.path)
         # The original is preferred, since it may use files that lie beside it.
-        if not (path.is_file() and path.read_bytes() == self.contents):
+        is_here = path.is_file() and path.read_bytes() == self.contents
+        if not (is_here and _first_used.setdefault(path, self.digest) == self.digest):
             path = scratch / self.digest[:16] / path.name
             write_atomically(path, self.contents)
         return f"{path}{self.suffix}"
