@@ -97,7 +97,7 @@ def _tray(top: bool, checkers: Side, side: int) -> Iterator[str]:
         edge = (_TRAY_X - _RADIUS, _y(top, 9 + 11.5 * index) - 5, 2 * _RADIUS, 10)
         yield rectangle(edge, _COLOURS[side], rx=3, class_="off")
     pips = sum(point * count for point, count in enumerate(checkers))
-    yield label((_TRAY_X, _y(top, _LENGTH + 12)), f"{pips} pips", PAPER, 11)
+    yield label((_TRAY_X, _y(top, _LENGTH + 12)), f"{pips} pips", PAPER, 10)
 
 
 def _die(centre: Point, face: int, side: int) -> str:
