@@ -53,12 +53,16 @@ def test_a_fault_is_an_error(move, message, threads):
         agent.train(games=20, starts=[str(move)], threads=threads, progress=False)
 
 
-def test_othello_has_the_published_counts():
+def test_othello_has_the_published_counts_and_learns():
     game = tdplay.game(f"{EXAMPLES}/othello.py:game")
     counts = [tdplay.perft(game.start(), depth) for depth in range(1, 9)]
     assert counts == [4, 12, 56, 244, 1396, 8200, 55092, 390216]
     assert game.start().legal_moves() == ["d3", "c4", "f5", "e6"]
     tdplay.check_game(game, 1)
+    agent = tdplay.Agent(game)
+    agent.train(games=3000, progress=False)
+    result = tdplay.match(agent, tdplay.players.MCTS(10), games=40)
+    assert result.wins > result.losses
 
 
 def test_connect4_is_the_built_in_game_and_learns():

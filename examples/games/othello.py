@@ -44,6 +44,11 @@ def turned(disc, mine, theirs):
 class Othello:
     cell_count, cell_states, shape, max_successors = 64, 3, (8, 8), 60
 
+    def symmetries():
+        """Those that keep the opening position: a half turn, and the two diagonal mirrors."""
+        grid = np.arange(64).reshape(8, 8)
+        return [image.ravel().tolist() for image in (np.flip(grid), grid.T, np.flip(grid).T)]
+
     def start():
         return np.array([1 << 28 | 1 << 35, 1 << 27 | 1 << 36, 0], np.int64)
 

@@ -144,7 +144,10 @@ def game_preset(game: games.Game, name: str = "default") -> Config:
     config = preset(game.name if game.is_built_in else _ANY_GAME, name)
     if game.is_built_in or name != "default":
         return config
-    holds_counts = max(game._view("board").states) > 8
+    board = game._view("board")
+    holds_counts = max(board.states) > 8
+    if len(board.symmetries) > 1 and len(board.states) >= 25 and max(board.states) <= 4:
+        config = preset(_ANY_GAME, "ntuples")
     return config.with_parts(
         features=Unary(per_side=True) if holds_counts else config.features,
         learner=replace(config.learner, tactics=not game._holds_gil),

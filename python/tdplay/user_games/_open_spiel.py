@@ -75,7 +75,7 @@ class OpenSpielRules:
                 seen.update(state.observation_tensor(0), state.observation_tensor(1))
         levels = np.array(sorted(filter(np.isfinite, seen)))
         kept = np.linspace(0, len(levels) - 1, min(len(levels), _MOST_LEVELS))
-        return levels[kept.round().astype(int)]
+        return np.asarray(levels[kept.round().astype(int)], np.float64)
 
 
 def _load(name: str) -> Any:

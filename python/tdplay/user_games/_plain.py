@@ -51,7 +51,7 @@ def _is_hashable(state: Any) -> bool:
         hash(state)
     except TypeError:
         return False
-    return type(state).__hash__ is not object.__hash__
+    return type(state).__hash__ is not object.__hash__  # type: ignore[comparison-overlap]
 
 
 def _frozen(state: Any) -> Hashable:
