@@ -118,7 +118,7 @@ def test_choosing_games(tmp_path):
 def test_another_game_is_refused(tmp_path):
     games, steps = tdplay.record("connect4", games=2), tdplay.record("CartPole-v1", steps=2)
     games.save(tmp_path / "games")
-    with pytest.raises(ValueError, match="connect4, not of checkers"):
+    with pytest.raises(ValueError, match="connect4, not for checkers"):
         load(tmp_path / "games", game="checkers")
     with pytest.raises(ValueError, match=r"tictactoe.*connect4"):
         games.append(tdplay.record("tictactoe", games=2))
