@@ -51,7 +51,7 @@ def match(
     """
     one = searching_player(first, depth, seconds, game)
     other = searching_player(second, opponent_depth, opponent_seconds, game)
-    rest = [searching_player(source, None, None) for source in others or []]
+    rest = [searching_player(source, None, None, game) for source in others or []]
     rules = game_for(game, one, other, *rest)
     options: dict[str, Any] = dict(
         games=games, seed=seed, game=rules, opening_moves=opening_moves, threads=threads

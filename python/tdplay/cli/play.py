@@ -55,7 +55,8 @@ def play(
     seed = random.randrange(10**6) if seed is None else seed
     print(f"You are {side_name(rules, seat)}. {_HELP}")
     if rules.start().chances():
-        print(f"Each side counts points from its own home. For these dice again: --seed {seed}")
+        points = "Each side counts points from its own home. " if rules.is_built_in else ""
+        print(f"{points}For these dice again: --seed {seed}")
     _play_game(Turn(position), opponent, seat, seed)
 
 
