@@ -9,13 +9,12 @@ from typing import Any
 import numpy as np
 
 import tdplay
+from bench.experience import TINSLEY_FILE
 from bench.isolation import isolated
 from bench.results import Score, Target
 from tdplay import features, learners, models, players
 from tdplay.experience import Transitions
 from tdplay.fitting import MovePredictor, accuracy
-
-TINSLEY_FILE = "checkers/tinsley.pdn"
 
 
 def on_one_core(row: Callable[..., Iterator[Score]], *arguments: Any) -> Iterator[Score]:
