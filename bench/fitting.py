@@ -34,12 +34,16 @@ def extra_trees(seeds: Sequence[int]) -> Iterator[Score]:
         )
         return models.Regressor(forest, crossed=False)
 
-    return _fitted_q("extra trees", model, seeds, steps=3000, stages=10, iterations=4)
+    return _fitted_q(
+        "extra trees", model, seeds, steps=10_000, stages=1, iterations=25, speed_cost=0.03
+    )
 
 
 def neural_fitted_q(seeds: Sequence[int]) -> Iterator[Score]:
     network = models.MLP(hidden=(32, 32))
-    return _fitted_q("MLP", lambda _: network, seeds, steps=10_000, stages=200, iterations=1)
+    return _fitted_q(
+        "MLP", lambda _: network, seeds, steps=10_000, stages=200, iterations=1, speed_cost=0.1
+    )
 
 
 def _fitted_q(
@@ -49,11 +53,12 @@ def _fitted_q(
     steps: int,
     stages: int,
     iterations: int,
+    speed_cost: float,
 ) -> Iterator[Score]:
-    """Learning sees only the log, but trial episodes say when to stop. The score is from others."""
+    """Learning sees only the log. Trial episodes may end it early; others give the score."""
     env, returns, made = tdplay.env("CartPole-v1"), [], []
     for seed in seeds:
-        log = _prepared(tdplay.record(env, steps=steps, seed=seed))
+        log = _prepared(tdplay.record(env, steps=steps, seed=seed), speed_cost)
         learner = learners.QLearning(discount=0.95, step_size=0.01)
         inputs = features.Raw(scale=True)
         agent = tdplay.TaskAgent(
@@ -70,13 +75,13 @@ def _fitted_q(
     yield Score(f"{label}: stopped after", "iterations", made)
 
 
-def _prepared(log: Transitions) -> Transitions:
+def _prepared(log: Transitions, speed_cost: float) -> Transitions:
     """The steps and their mirror images, with a cost for tilt and speed.
 
     Random play falls long before the track ends, so on the plain log the cart learns to drift.
     """
     _, speed, tilt, _ = log.next_state.T
-    reward = 1 - (tilt / 0.21) ** 2 - 0.1 * speed**2
+    reward = 1 - (tilt / 0.21) ** 2 - speed_cost * speed**2
     steps = log.state, log.action, reward, log.next_state, log.terminated
     mirrored = -log.state, 1 - log.action, reward, -log.next_state, log.terminated
     return Transitions.from_arrays(
