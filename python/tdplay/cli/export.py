@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from tdplay.cli._shared import GameOption
 from tdplay.export import to_connectx, to_onnx
 from tdplay.export._connectx import DEFAULT_SECONDS
 from tdplay.runs import load_agent
@@ -20,6 +21,7 @@ def export(
         Option(metavar="S", help=f"ConnectX's time for a move; {DEFAULT_SECONDS:g} by default."),
     ] = None,
     note: Annotated[str, Option(metavar="TEXT", help="Your own text, kept in the file.")] = "",
+    game: GameOption = None,
 ) -> None:
     """Write an agent as an ONNX model, or as a program for Kaggle's ConnectX."""
     suffix = out.suffix.lower()
@@ -27,12 +29,12 @@ def export(
         raise ValueError(f"--out must end in .onnx, or in .py for Kaggle's ConnectX: {out}")
     if suffix == ".py":
         seconds = DEFAULT_SECONDS if seconds is None else seconds
-        to_connectx(load_agent(agent), out, seconds=seconds, note=note)
+        to_connectx(load_agent(agent, game), out, seconds=seconds, note=note)
     elif seconds is not None:
         raise ValueError("--seconds is for a ConnectX program: an ONNX model does not search")
     else:
         try:
-            to_onnx(load_agent(agent), out, note=note)
+            to_onnx(load_agent(agent, game), out, note=note)
         except ModuleNotFoundError as error:
             raise ValueError(str(error)) from None
     print(f"Wrote {out} ({out.stat().st_size / 1000:,.0f} kB)")
