@@ -1,6 +1,6 @@
 from collections.abc import Callable, Sequence
 from enum import Enum
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -596,11 +596,11 @@ def python_game(
     board: Callable[[Any], str],
     /,
 ) -> Game: ...
-def python_state(position: Position, /) -> Any: ...
+def python_state(position: Position, /) -> object: ...
 def compiled_game(
     info: GameInfo,
     start: bytes,
-    facts: Sequence[float],
+    facts: Annotated[Sequence[float], "FixedSize(4)"],
     most_branches: int,
     expand: int,
     cells: int,
