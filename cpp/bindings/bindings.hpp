@@ -6,6 +6,9 @@
 #include <pybind11/stl.h>
 
 #include <span>
+#include <vector>
+
+#include "features/batch.hpp"
 
 namespace tdplay {
 
@@ -23,6 +26,32 @@ std::span<const T> span_of(const Array<T>& array) {
 template <class T>
 py::array_t<T> array_of(std::span<const T> items) {
   return py::array_t<T>(static_cast<py::ssize_t>(items.size()), items.data());
+}
+
+template <class T>
+py::array_t<T> taken(std::vector<T>& items) {
+  auto* owned = new std::vector<T>(std::move(items));
+  const py::capsule owner(owned, [](void* held) { delete static_cast<std::vector<T>*>(held); });
+  return py::array_t<T>(std::ssize(*owned), owned->data(), owner);
+}
+
+// Lists `count` items, each written by add(index, batch), in compressed sparse rows.
+template <class Add>
+py::tuple sparse_rows(size_t count, Add add) {
+  std::vector<float> values;
+  std::vector<uint32_t> columns;
+  std::vector<int64_t> ends{0};
+  FeatureBatch batch;
+  for (size_t index = 0; index < count; ++index) {
+    batch.clear_without_base();
+    add(index, batch);
+    for (const Feature feature : batch.item(0)) {
+      values.push_back(feature.value);
+      columns.push_back(feature.row);
+    }
+    ends.push_back(std::ssize(values));
+  }
+  return py::make_tuple(taken(values), taken(columns), taken(ends));
 }
 
 // Something that holds Python objects, which C++ may copy and drop without the GIL.

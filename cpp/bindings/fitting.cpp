@@ -7,13 +7,6 @@
 namespace tdplay {
 namespace {
 
-template <class T>
-py::array_t<T> taken(std::vector<T>& items) {
-  auto* owned = new std::vector<T>(std::move(items));
-  const py::capsule owner(owned, [](void* held) { delete static_cast<std::vector<T>*>(held); });
-  return py::array_t<T>(std::ssize(*owned), owned->data(), owner);
-}
-
 // A batch is not locked: Python keeps each to one thread.
 void bind_lockstep(py::module_& module) {
   py::classh<AnyLockstep>(module, "Lockstep")
@@ -152,20 +145,7 @@ py::array_t<float> dense_inputs(const Rows& rows) {
 }
 
 py::tuple sparse_inputs(const Rows& rows) {
-  std::vector<float> values;
-  std::vector<uint32_t> columns;
-  std::vector<int64_t> ends{0};
-  FeatureBatch batch;
-  for (size_t row = 0; row < rows.count; ++row) {
-    batch.clear_without_base();
-    rows.add(row, false, batch);
-    for (const Feature feature : batch.item(0)) {
-      values.push_back(feature.value);
-      columns.push_back(feature.row);
-    }
-    ends.push_back(std::ssize(values));
-  }
-  return py::make_tuple(taken(values), taken(columns), taken(ends));
+  return sparse_rows(rows.count, [&](size_t row, FeatureBatch& out) { rows.add(row, false, out); });
 }
 
 void bind_rows(py::module_& module) {

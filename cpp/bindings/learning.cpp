@@ -8,24 +8,13 @@
 namespace tdplay {
 namespace {
 
-// Returns the batch in compressed sparse rows.
 py::tuple encode(Encoder& encoder, const View& view, const Array<uint8_t>& observations) {
   const std::span<const uint8_t> bytes = span_of(observations);
-  check_records(view, bytes, view.observation_size());
-  FeatureBatch batch;
-  std::vector<int64_t> ends{0};
-  std::vector<uint32_t> rows;
-  std::vector<float> values;
-  for (size_t first = 0; first < bytes.size(); first += view.observation_size()) {
-    batch.clear_without_base();
-    encoder.admit(&bytes[first], batch);
-    for (const Feature feature : batch.item(0)) {
-      rows.push_back(feature.row);
-      values.push_back(feature.value);
-    }
-    ends.push_back(std::ssize(rows));
-  }
-  return py::make_tuple(array_of<float>(values), array_of<uint32_t>(rows), array_of<int64_t>(ends));
+  const size_t size = view.observation_size();
+  check_records(view, bytes, size);
+  return sparse_rows(bytes.size() / size, [&](size_t row, FeatureBatch& out) {
+    encoder.admit(&bytes[row * size], out);
+  });
 }
 
 void bind_encoders(py::module_& module) {

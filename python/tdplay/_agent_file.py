@@ -1,7 +1,6 @@
 """The saved form of an agent: safetensors, with JSON in the metadata. See docs/files.md."""
 
 import json
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
+from tdplay._file_checks import checksum, require_checksum, require_format
 from tdplay._machinery import Machinery
 from tdplay._settings import NotNegative, Tally, parsed, plain
 from tdplay._system import PathLike, write_atomically
@@ -128,10 +128,7 @@ def is_finite(snapshot: Snapshot) -> bool:
 
 
 def _checksum(header: str, arrays: Arrays) -> str:
-    checksum = zlib.crc32(header.encode())
-    for name in sorted(arrays):
-        checksum = zlib.crc32(arrays[name].reshape(-1).data, checksum)
-    return f"{checksum:08x}"
+    return checksum(header, (arrays[name].reshape(-1).data for name in sorted(arrays)))
 
 
 def write(snapshot: Snapshot, path: PathLike) -> None:
@@ -151,19 +148,12 @@ def read(path: PathLike) -> Snapshot:
     try:
         with safetensors.safe_open(path, framework="numpy") as file:
             metadata = file.metadata() or {}
-            if metadata.get("format") != FORMAT:
-                raise ValueError("it is a safetensors file, but not a tdplay agent")
-            if metadata.get("version") != str(VERSION):
-                raise ValueError(
-                    f"its format is version {metadata.get('version')}, and this tdplay reads "
-                    f"version {VERSION}: upgrade tdplay"
-                )
+            require_format(metadata, FORMAT, VERSION, "agent")
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
     except (safetensors.SafetensorError, TypeError) as error:
         raise ValueError(f"it is truncated, or is not a safetensors file ({error})") from None
     header = metadata.get("agent", "null")
-    if metadata.get("crc32") != _checksum(header, arrays):
-        raise ValueError("it is damaged: its contents do not match their checksum")
+    require_checksum(metadata, _checksum(header, arrays))
     snapshot = Snapshot(parsed(json.loads(header), Header), arrays)
     if not is_finite(snapshot):
         raise ValueError("some of its weights are not finite numbers")

@@ -5,7 +5,6 @@ can outgrow memory, so their bytes are streamed out and mapped in here.
 """
 
 import json
-import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
@@ -15,6 +14,7 @@ import numpy as np
 import safetensors
 from numpy.typing import NDArray
 
+from tdplay._file_checks import checksum, require_checksum, require_format
 from tdplay._settings import plain
 from tdplay._system import PathLike, write_atomically
 
@@ -35,10 +35,7 @@ def _blocks(arrays: Iterable[NDArray[Any]]) -> Iterator[memoryview]:
 
 
 def _checksum(header: str, columns: Mapping[str, Sequence[NDArray[Any]]]) -> str:
-    checksum = zlib.crc32(header.encode())
-    for block in _blocks(piece for name in sorted(columns) for piece in columns[name]):
-        checksum = zlib.crc32(block, checksum)
-    return f"{checksum:08x}"
+    return checksum(header, _blocks(piece for name in sorted(columns) for piece in columns[name]))
 
 
 def write(path: PathLike, header: object, columns: Mapping[str, Sequence[NDArray[Any]]]) -> None:
@@ -73,13 +70,7 @@ def read(path: PathLike) -> tuple[Any, Arrays]:
             raise ValueError(
                 f"it is empty or truncated, or is not a safetensors file ({error})"
             ) from None
-        if metadata.get("format") != FORMAT:
-            raise ValueError("it is a safetensors file, but not a tdplay dataset")
-        if metadata.get("version") != str(VERSION):
-            raise ValueError(
-                f"its format is version {metadata.get('version')}, and this tdplay reads "
-                f"version {VERSION}: upgrade tdplay"
-            )
+        require_format(metadata, FORMAT, VERSION, "dataset")
         layout = json.loads(file.read(int.from_bytes(file.read(8), "little")))
         body_start = file.tell()
         body = np.asarray(np.memmap(file, np.uint8, "r"))[body_start:]
@@ -92,8 +83,7 @@ def read(path: PathLike) -> tuple[Any, Arrays]:
         if entry["dtype"] in _DTYPES and entry["shape"]
     }
     header = metadata.get("dataset", "null")
-    if metadata.get("crc32") != _checksum(header, {name: [a] for name, a in arrays.items()}):
-        raise ValueError("it is damaged: its contents do not match their checksum")
+    require_checksum(metadata, _checksum(header, {name: [a] for name, a in arrays.items()}))
     return json.loads(header), arrays
 
 
