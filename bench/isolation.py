@@ -10,7 +10,7 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-def isolated(job: Callable[[], T], *, cores: int) -> T:
+def isolated[T](job: Callable[[], T], *, cores: int) -> T:
     """Return `job()`, which must pickle, from a new interpreter."""
     # A forked child would inherit this process's memory and its libraries' thread settings.
     context = multiprocessing.get_context("spawn")

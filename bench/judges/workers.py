@@ -14,7 +14,9 @@ PlayGame = Callable[[int], Outcome]
 _play_game: PlayGame[Any]
 
 
-def outcomes(play_game: PlayGame[Outcome], games: int, processes: int | None) -> list[Outcome]:
+def outcomes[Outcome](
+    play_game: PlayGame[Outcome], games: int, processes: int | None
+) -> list[Outcome]:
     """Play games 0 to `games` - 1, on every core by default.
 
     There are never more processes than cores, and the two sides of a game take turns in one

@@ -27,7 +27,7 @@ def sole_use(folder: Path) -> Iterator[None]:
     with (folder / ".lock").open("ab") as file:
         try:
             _lock(file)
-        except (BlockingIOError, PermissionError):
+        except BlockingIOError, PermissionError:
             raise BlockingIOError(f"{folder} is in use by a run that is still going") from None
         yield
 

@@ -7,9 +7,10 @@ from typing import Any, Literal, get_args
 import msgspec
 
 from tdplay import envs, games
+from tdplay._game_defaults import game_preset
 from tdplay._settings import Positive, Tally, Threads, checked, parsed, suggestion
 from tdplay._system import PathLike
-from tdplay.config import Config, game_preset, preset, read_toml
+from tdplay.config import Config, preset, read_toml
 from tdplay.envs import Env
 from tdplay.games import Game
 from tdplay.training import Unit, amount_of_work

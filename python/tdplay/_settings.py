@@ -5,12 +5,10 @@ import re
 import sys
 from collections.abc import Iterable
 from functools import cache
-from typing import Annotated, Any, TypeVar, get_args
+from typing import Annotated, Any, get_args
 
 import msgspec
 from msgspec import Meta
-
-T = TypeVar("T")
 
 # The core computes in single precision.
 _LARGEST = 1e30
@@ -59,7 +57,7 @@ def require_function(function: Any, part: str) -> None:
         )
 
 
-def parsed(data: Any, kind: type[T]) -> T:
+def parsed[T](data: Any, kind: type[T]) -> T:
     """Settings from the contents of a file."""
     try:
         return msgspec.convert(data, kind)

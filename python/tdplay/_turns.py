@@ -13,10 +13,10 @@ class Turn(NamedTuple):
     position: Position
     number: int = 0
 
-    def play(self, move: str) -> "Turn":
+    def play(self, move: str) -> Turn:
         return Turn(self.position.play(move), self.number + 1)
 
-    def rolled(self, seed: int) -> "Turn":
+    def rolled(self, seed: int) -> Turn:
         """The dice depend on the turn's number alone, so an undo does not change them."""
         if not (chances := self.position.chances()):
             return self

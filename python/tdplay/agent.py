@@ -52,7 +52,7 @@ class Agent:
     name: str  # of the game or task
     _other_kinds_members: tuple[str, ...] = ()
 
-    def __new__(cls, game: Any, **parts: Any) -> "Agent":
+    def __new__(cls, game: Any, **parts: Any) -> Agent:
         from tdplay.fitting.game_agent import RegressorGameAgent
         from tdplay.fitting.task_agent import RegressorTaskAgent
         from tdplay.game_agent import GameAgent
@@ -183,12 +183,12 @@ class Agent:
 
     def fit(
         self,
-        data: "Games | Transitions",
+        data: Games | Transitions,
         *,
         iterations: int | None = None,
         epochs: int | None = None,
         step_size: Rate | None = None,
-    ) -> "FitReport":
+    ) -> FitReport:
         """Learns from a dataset alone: the results of games, or by fitted Q iteration on a task.
 
         Each of a task's `iterations` makes `epochs` passes. `train` goes on from the result.

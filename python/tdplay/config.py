@@ -12,13 +12,13 @@ from tdplay import envs, games
 from tdplay._settings import parsed, plain, suggestion
 from tdplay._system import PathLike
 from tdplay.envs import Spec
-from tdplay.features import Features, OneHot, StateKeys, Unary
+from tdplay.features import Features, OneHot, StateKeys
 from tdplay.learners import DQN, Learner
 from tdplay.models import MLP, Linear, Model, Table
 from tdplay.policies import Policy, PolicyFunction, as_policy
 
 _PRESETS = Path(__file__).with_name("presets")
-_ANY_GAME = "any-game"
+ANY_GAME = "any-game"
 _PARTS = {"features": Features, "model": Model, "learner": Learner, "policy": Policy}
 
 
@@ -48,7 +48,7 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         model: Model | None = None,
         learner: Learner | None = None,
         policy: Policy | PolicyFunction | None = None,
-    ) -> "Config":
+    ) -> Config:
         """Replaces whole parts, and adapts the others where they would no longer fit."""
         if features is None:
             features = self.features
@@ -64,7 +64,7 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
                 learner = replace(learner, optimizer=None, step_size=None)
         return Config(features, model, learner, as_policy(policy or self.policy))
 
-    def updated(self, changes: Mapping[str, Any]) -> "Config":
+    def updated(self, changes: Mapping[str, Any]) -> Config:
         """Changes single settings, given as nested tables. A new `type` starts a table afresh."""
         current = self.to_dict()
         if unknown := sorted(changes.keys() - current.keys()):
@@ -115,8 +115,8 @@ def _files(name: str) -> dict[str, Path]:
     """A variant, such as backgammon-one-point, shares its game's presets. Tasks share some too."""
     family = name.partition("-")[0]
     wanted = [family]
-    if name == _ANY_GAME or (name not in games.names() and games.is_game(name)):
-        wanted = [_ANY_GAME]
+    if name == ANY_GAME or (name not in games.names() and games.is_game(name)):
+        wanted = [ANY_GAME]
     elif name not in games.names():
         wanted = ["any-task"] if family in games.names() else ["any-task", family]
     folders = [folder for each in wanted for folder in _PRESETS.iterdir() if folder.name == each]
@@ -137,21 +137,6 @@ def preset(game: str, name: str = "default") -> Config:
     if name not in (files := _files(game)):
         return task_preset(envs.env(game).spec, name)
     return parsed(read_toml(files[name]), Config)
-
-
-def game_preset(game: games.Game, name: str = "default") -> Config:
-    """The default for a user's game suits its cells, and the cost of its rules."""
-    config = preset(game.name if game.is_built_in else _ANY_GAME, name)
-    if game.is_built_in or name != "default":
-        return config
-    board = game._view("board")
-    holds_counts = max(board.states[: len(board.states) - board.measures], default=0) > 8
-    if len(board.symmetries) > 1 and len(board.states) >= 25 and max(board.states) <= 4:
-        config = preset(_ANY_GAME, "ntuples")
-    return config.with_parts(
-        features=Unary(per_side=True) if holds_counts else config.features,
-        learner=replace(config.learner, tactics=not game._holds_gil),
-    )
 
 
 def task_preset(

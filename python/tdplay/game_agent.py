@@ -3,10 +3,11 @@
 from typing import Any, Literal, overload
 
 from tdplay import _core, games, players, search
+from tdplay._game_defaults import game_preset
 from tdplay._machinery import GameMachinery
 from tdplay._system import usable_cores
 from tdplay.agent import Agent
-from tdplay.config import Config, game_preset
+from tdplay.config import Config
 from tdplay.games import Game, Position, native_position
 from tdplay.learners import GameLearner
 from tdplay.players import Player

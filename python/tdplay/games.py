@@ -42,11 +42,11 @@ class Game:
         """For each symmetry, the image of each cell. The identity comes first."""
         return self._view(view).symmetries
 
-    def start(self) -> "Position":
+    def start(self) -> Position:
         """The opening position."""
         return Position(self, self._native.start())
 
-    def position(self, notation: str) -> "Position":
+    def position(self, notation: str) -> Position:
         """The position that a notation describes."""
         try:
             return Position(self, self._native.parse(_typed(notation, "a position")))
@@ -64,7 +64,7 @@ class Game:
     def __reduce__(self) -> tuple[Any, ...]:
         return game, (self.source,)
 
-    def __deepcopy__(self, memo: object) -> "Game":
+    def __deepcopy__(self, memo: object) -> Game:
         return self
 
     def __repr__(self) -> str:
@@ -120,11 +120,11 @@ class Position:
         """
         return self._native.exact_notation()
 
-    def chances(self) -> list[tuple["Position", float]]:
+    def chances(self) -> list[tuple[Position, float]]:
         """Where dice are due, the position after each roll, with its probability."""
         return [(Position(self._game, rolled), p) for rolled, p in self._native.chances()]
 
-    def roll(self, *dice: int) -> "Position":
+    def roll(self, *dice: int) -> Position:
         """The position with these dice, such as `roll(3, 1)`."""
         faces = checked("dice", dice, _Faces)
         return Position(self._game, self._native.roll(faces))
@@ -133,7 +133,7 @@ class Position:
         """One move for each distinct resulting position; none while dice are due."""
         return self._native.legal_moves()
 
-    def play(self, move: str) -> "Position":
+    def play(self, move: str) -> Position:
         """The position after a move. An illegal move raises ValueError."""
         return Position(self._game, self._native.play(_typed(move, "a move")))
 

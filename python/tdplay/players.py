@@ -76,7 +76,7 @@ class Searching:
     """An agent that looks ahead on every move, for matches."""
 
     def __init__(
-        self, agent: "GameAgent", depth: int | None = None, seconds: float | None = None
+        self, agent: GameAgent, depth: int | None = None, seconds: float | None = None
     ) -> None:
         limits(depth, seconds)
         self.agent, self.depth, self.seconds = agent, depth, seconds

@@ -35,7 +35,7 @@ class _Policy(Settings, frozen=True):
     def _native(self) -> _core.Policy:
         raise ValueError(f"{type(self).__name__} cannot be used here: see its documentation")
 
-    def _for_task(self, spec: "Spec") -> _core.ActionPolicy:
+    def _for_task(self, spec: Spec) -> _core.ActionPolicy:
         if getattr(self, "greedy_side", 0) or getattr(self, "random_start", 0):
             raise ValueError("greedy_side and random_start are for games")
         return _core.ActionPolicy.of_values(self._native())
@@ -164,7 +164,7 @@ class Given(_Policy, frozen=True, tag="given"):
                 checked("Given.policy", self.policy, tuple[float | tuple[float, ...], ...]),
             )
 
-    def _for_task(self, spec: "Spec") -> _core.ActionPolicy:
+    def _for_task(self, spec: Spec) -> _core.ActionPolicy:
         if isinstance(self.policy, tuple):
             if spec.states is None:
                 raise ValueError("a policy for continuous observations must be a function")

@@ -95,7 +95,7 @@ class Callback:
     ) -> None:
         self.unit, self.interval = amount_of_work(type(self).__name__, seconds, games, steps)
 
-    def __call__(self, agent: "Agent", report: Report) -> bool | None:
+    def __call__(self, agent: Agent, report: Report) -> bool | None:
         """Returns True to stop training."""
         raise NotImplementedError
 
@@ -109,7 +109,7 @@ Hook = Callable[["Agent", Report], bool | None]
 
 
 def train_in_slices(
-    agent: "Agent",
+    agent: Agent,
     run: Run,
     run_slice: Callable[[_core.Limits], None],
     threads: int,

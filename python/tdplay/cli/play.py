@@ -100,7 +100,7 @@ def _take_turn(turn: Turn, adviser: Player, earlier: list[Turn]) -> Turn | None:
     while True:
         try:
             text = input("Your move: ").strip()
-        except (EOFError, KeyboardInterrupt):
+        except EOFError, KeyboardInterrupt:
             print()
             return None
         match text.lower():

@@ -39,7 +39,7 @@ class Axis(msgspec.Struct, frozen=True, forbid_unknown_fields=True, array_like=T
         )
 
     @classmethod
-    def between(cls, low: float, high: float, discrete: bool = False) -> "Axis":
+    def between(cls, low: float, high: float, discrete: bool = False) -> Axis:
         """Some spaces write the largest float for infinity."""
         first, last = (float(end) if abs(end) < 1e30 else None for end in (low, high))
         return cls(first, last, discrete)
@@ -64,7 +64,7 @@ class Spec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             return None
         return math.prod(int(high - low) + 1 for low, high in (a.bounds for a in self.axes))
 
-    def named(self, name: str, by_name: bool) -> "Spec":
+    def named(self, name: str, by_name: bool) -> Spec:
         return msgspec.structs.replace(self, name=name, by_name=by_name)
 
     def _native(self) -> _core.Spaces:
@@ -89,7 +89,7 @@ class Env:
         """A function that trains until a pause."""
         raise NotImplementedError
 
-    def _for_evaluation(self, seed: int, in_use: "Env | None") -> _core.Env:
+    def _for_evaluation(self, seed: int, in_use: Env | None) -> _core.Env:
         """An instance that shares nothing with the one `in_use` for training."""
         raise NotImplementedError
 

@@ -54,7 +54,9 @@ def _axes(space: Any) -> Iterator[Axis]:
     elif isinstance(space, spaces.MultiBinary):
         yield from [Axis(0, 1, True)] * int(np.prod(space.shape))
     elif isinstance(space, spaces.Box):
-        yield from map(Axis.between, space.low.astype(float).flat, space.high.astype(float).flat)
+        yield from map(
+            Axis.between, space.low.astype(float).flat, space.high.astype(float).flat, strict=True
+        )
     elif isinstance(space, spaces.Tuple):
         for part in space.spaces:
             yield from _axes(part)

@@ -28,7 +28,7 @@ class Batch:
     def __len__(self) -> int:
         return len(self.action)
 
-    def __getitem__(self, rows: slice) -> "Batch":
+    def __getitem__(self, rows: slice) -> Batch:
         return Batch(**{name: column[rows] for name, column in self._columns().items()})
 
     def _columns(self) -> dict[str, NDArray[Any]]:
@@ -62,7 +62,7 @@ class Column:
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 
-    def __get__(self, dataset: "Dataset", owner: type) -> NDArray[Any]:
+    def __get__(self, dataset: Dataset, owner: type) -> NDArray[Any]:
         if dataset is None:
             return self
         if self._name not in dataset._gathered:
@@ -70,7 +70,7 @@ class Column:
             column.flags.writeable = False
         return dataset._gathered[self._name]
 
-    def _gather(self, dataset: "Dataset") -> NDArray[Any]:
+    def _gather(self, dataset: Dataset) -> NDArray[Any]:
         steps, filled = dataset.steps, 0
         for part in dataset._parts():
             rows: NDArray[Any] = getattr(part, self._name)

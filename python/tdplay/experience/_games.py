@@ -75,8 +75,8 @@ class Games(Dataset):
     @overload
     def __getitem__(self, which: int) -> RecordedGame: ...
     @overload
-    def __getitem__(self, which: slice | Sequence[int] | NDArray[Any]) -> "Games": ...
-    def __getitem__(self, which: Any) -> "RecordedGame | Games":
+    def __getitem__(self, which: slice | Sequence[int] | NDArray[Any]) -> Games: ...
+    def __getitem__(self, which: Any) -> RecordedGame | Games:
         """One game; or those of a slice, a list of numbers or a mask."""
         if isinstance(which, int | np.integer):
             if not -len(self) <= which < len(self):
@@ -89,18 +89,18 @@ class Games(Dataset):
     def __iter__(self) -> Iterator[RecordedGame]:
         return map(self._replayed, range(len(self)))
 
-    def chunks(self, games: int) -> Iterator["Games"]:
+    def chunks(self, games: int) -> Iterator[Games]:
         """The games in order, so many at a time."""
         games = checked("games", games, Count)
         return (self[first : first + games] for first in range(0, len(self), games))
 
-    def split(self, share: float, seed: int = 0) -> tuple["Games", "Games"]:
+    def split(self, share: float, seed: int = 0) -> tuple[Games, Games]:
         """A random `share` of the games, and the rest. Both keep their order."""
         order = np.random.default_rng(checked("seed", seed, Tally)).permutation(len(self))
         chosen = order < round(checked("share", share, Share) * len(self))
         return self[chosen], self[~chosen]
 
-    def append(self, other: "Games") -> None:
+    def append(self, other: Games) -> None:
         """Adds the games of `other` after these."""
         if not isinstance(other, Games) or other.game is not self.game:
             raise ValueError(f"cannot add {other!r} to games of {self.game.name}")
@@ -137,7 +137,7 @@ class Games(Dataset):
         write_atomically(path, (_pdn.written(game).encode(errors="replace") for game in self))
 
     @classmethod
-    def _restored(cls, header: GamesHeader, arrays: Arrays, game: Game) -> "Games":
+    def _restored(cls, header: GamesHeader, arrays: Arrays, game: Game) -> Games:
         branches = _file.take(arrays, "branches", np.uint16)
         ends = _file.take(arrays, "ends", np.uint64)
         results = _file.take(arrays, "results", np.float32, len(ends))
@@ -158,7 +158,7 @@ class Games(Dataset):
         numbers, ends = np.asarray(numbers), self._ends.view(np.int64)
         return np.where(numbers > 0, ends[numbers - 1], 0), ends[numbers]
 
-    def _chosen(self, numbers: NDArray[np.int64]) -> "Games":
+    def _chosen(self, numbers: NDArray[np.int64]) -> Games:
         firsts, lasts = self._bounds(numbers)
         ends = np.cumsum(lasts - firsts)
         if len(numbers) and (firsts[1:] == lasts[:-1]).all():

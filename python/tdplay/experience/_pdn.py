@@ -107,7 +107,7 @@ def _is_ten_by_ten(opening: str, game: WrittenGame) -> bool:
     return beyond or (game.start is None and opening.startswith((" 31-", " 32-")))
 
 
-def written(game: "RecordedGame") -> str:
+def written(game: RecordedGame) -> str:
     result = {None: "*", 1.0: "1-0", -1.0: "0-1", 0.0: "1/2-1/2"}[game.result]
     derived = {"Result": result, "GameType": ENGLISH}
     if game.start != game.start.game.start():

@@ -62,7 +62,7 @@ class Transitions(Dataset):
         legal: ArrayLike | None = None,
         next_legal: ArrayLike | None = None,
         env: Any = None,
-    ) -> "Transitions":
+    ) -> Transitions:
         """One row for each step, with actions as the environment spells them.
 
         `env` is an environment, its name or its `Spec`. Without it the spaces are inferred.
@@ -87,14 +87,14 @@ class Transitions(Dataset):
         env: Any = None,
         columns: Mapping[str, str | Sequence[str]] | None = None,
         decimal: str | None = None,
-    ) -> "Transitions":
+    ) -> Transitions:
         """A log with a header. `columns` gives its own headings, as in `{"state": ["x", "v"]}`."""
         from tdplay.experience import _csv
 
         return cls(*_csv.read(path, env, columns or {}, decimal))
 
     @classmethod
-    def from_minari(cls, dataset: Any) -> "Transitions":
+    def from_minari(cls, dataset: Any) -> Transitions:
         """A `minari.MinariDataset`, or the id of one on this machine."""
         from tdplay.experience import _minari
 
@@ -108,7 +108,7 @@ class Transitions(Dataset):
         """The number of transitions."""
         return len(self)
 
-    def append(self, other: "Transitions") -> None:
+    def append(self, other: Transitions) -> None:
         """Adds the transitions of `other` after these, without copying either."""
         if not isinstance(other, Transitions):
             raise ValueError(f"cannot add {other!r} to transitions of {self.spec.name}")
@@ -127,7 +127,7 @@ class Transitions(Dataset):
         _file.FORMAT.write(path, TransitionsHeader(self.spec), columns)
 
     @classmethod
-    def _restored(cls, spec: Spec, arrays: Arrays) -> "Transitions":
+    def _restored(cls, spec: Spec, arrays: Arrays) -> Transitions:
         rows = len(_file.take(arrays, "action", np.uint32))
         columns = {
             name: _file.take(arrays, name, dtype, rows, *_arrays.row_shape(name, spec))

@@ -26,7 +26,7 @@ _MOST_EPOCHS = 1000
 def distill(
     teacher: Agent,
     student: Any,
-    data: "experience.Games | experience.Transitions | None" = None,
+    data: experience.Games | experience.Transitions | None = None,
     *,
     games: int = 5000,
     steps: int = 50_000,

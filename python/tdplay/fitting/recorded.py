@@ -91,7 +91,7 @@ def keep_for_training(model: ValueModel, *columns: NDArray[Any]) -> None:
 
 
 def fit(
-    agent: "Agent", data: object, iterations: int | None, epochs: int | None, step_size: Rate | None
+    agent: Agent, data: object, iterations: int | None, epochs: int | None, step_size: Rate | None
 ) -> FitReport:
     started, model = time.perf_counter(), value_model(agent)
     iterations = checked("iterations", iterations, Count | None)

@@ -85,7 +85,7 @@ class ValueModel:
 class NativeModel(ValueModel):
     """A table, a linear model or an MLP."""
 
-    def __init__(self, agent: "Agent") -> None:
+    def __init__(self, agent: Agent) -> None:
         super().__init__(agent._machinery)
         self._agent = agent
         task = self.machinery if isinstance(self.machinery, TaskMachinery) else None
@@ -239,7 +239,7 @@ class RegressorModel(ValueModel):
         return values
 
 
-def value_model(agent: "Agent") -> ValueModel:
+def value_model(agent: Agent) -> ValueModel:
     machinery = agent._machinery
     if isinstance(machinery, TaskMachinery) and machinery.bootstrap == "state":
         raise ValueError("fitting needs action values, and this agent learns V: use QLearning")

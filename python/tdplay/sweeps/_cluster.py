@@ -7,7 +7,7 @@ from importlib import import_module
 from tdplay.sweeps._job import Job, Outcome, execute
 
 
-def outcomes(jobs: Sequence[Job], address: str) -> Generator[tuple[Job, Outcome], None, None]:
+def outcomes(jobs: Sequence[Job], address: str) -> Generator[tuple[Job, Outcome]]:
     dask = import_module("distributed")
     # Closing the client cancels whatever has not finished.
     with dask.Client(address, set_as_default=False) as client:

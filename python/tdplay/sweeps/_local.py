@@ -15,9 +15,7 @@ from tdplay.sweeps._job import Job, Outcome, execute
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
-def outcomes(
-    jobs: Sequence[Job], workers: int, scratch: Path
-) -> Generator[tuple[Job, Outcome], None, None]:
+def outcomes(jobs: Sequence[Job], workers: int, scratch: Path) -> Generator[tuple[Job, Outcome]]:
     """Each worker is a pool of its own, because a crash fails every job in its pool."""
     waiting = list(reversed(jobs))
     pools = [_new_pool() for _ in range(min(workers, len(jobs)))]
