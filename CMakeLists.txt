@@ -25,8 +25,8 @@ if(TDPLAY_SANITIZE)
   add_link_options(-fsanitize=${TDPLAY_SANITIZE})
 endif()
 
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
-find_package(pybind11 3 CONFIG REQUIRED)
+find_package(Python 3.14 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(pybind11 3.1 CONFIG REQUIRED)
 find_package(Eigen3 CONFIG REQUIRED PATH_SUFFIXES cmeel.prefix/share/eigen3/cmake)
 find_package(Threads REQUIRED)
 

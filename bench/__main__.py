@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 import typer
@@ -20,7 +20,6 @@ STRENGTH_ROWS = (*PROTOCOLS, *strength.ROWS)
 MAIN_STRENGTH_ROWS = ("tictactoe", "tasks", *PROTOCOLS)
 _MEASURES = "; ".join(f"{game}: {', '.join(each.measures)}" for game, each in PROTOCOLS.items())
 
-Settings = TypeVar("Settings")
 Out = Annotated[
     Path,
     typer.Option(file_okay=False, show_default="bench/out", help="The folder to add results to."),
@@ -216,7 +215,7 @@ class _Bench:
         self._store = store
         self._names: set[str] = set()
 
-    def rows(
+    def rows[Settings](
         self,
         section: str,
         rows: Mapping[str, Callable[[Settings], Iterable[Result]]],

@@ -5,9 +5,6 @@ import os
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
 def isolated[T](job: Callable[[], T], *, cores: int) -> T:

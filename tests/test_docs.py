@@ -3,6 +3,7 @@
 import re
 import runpy
 import tomllib
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,8 @@ from tdplay import runs
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# Packages with no build for some Pythons, by the word that shows that an example needs them.
+MAY_BE_MISSING = {"onnxruntime": "onnxruntime", "open_spiel:": "pyspiel"}
 
 
 def blocks(page, language):
@@ -35,7 +38,10 @@ def short_runs_in_a_scratch_folder(tmp_path, monkeypatch):
 
 @each([page for page in PAGES if blocks(page, "python")])
 def test_a_page_runs_from_top_to_bottom(path):
-    exec(compile("\n".join(blocks(path, "python")), path.name, "exec"), {})
+    names = {}
+    for block in blocks(path, "python"):
+        if all(find_spec(module) for word, module in MAY_BE_MISSING.items() if word in block):
+            exec(compile(block, path.name, "exec"), names)
 
 
 @each(sorted(ROOT.glob("examples/*.py")))

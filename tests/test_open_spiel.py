@@ -2,12 +2,13 @@
 
 import random
 
-import pyspiel
 import pytest
 
 import tdplay
 from boards import CHECKERS, successors
 from checkers_boards import pieces_of
+
+pyspiel = pytest.importorskip("pyspiel")
 
 THEIR_NAMES = {"tictactoe": "tic_tac_toe", "connect4": "connect_four"}
 

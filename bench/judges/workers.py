@@ -3,12 +3,11 @@
 import multiprocessing
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 from tdplay._system import usable_cores
 
-Outcome = TypeVar("Outcome")
-PlayGame = Callable[[int], Outcome]
+type PlayGame[Outcome] = Callable[[int], Outcome]
 """Plays the game with this number, and returns its outcome for the player being judged."""
 
 _play_game: PlayGame[Any]
