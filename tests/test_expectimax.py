@@ -53,7 +53,7 @@ def test_a_last_roll_has_its_exact_chances():
 def test_the_five_outcomes_are_the_networks_own():
     agent = random_agent("outcomes")
     network = Network(agent)
-    for position in unfinished_positions(BACKGAMMON, games=1)[:-1:15]:
+    for position in unfinished_positions(BACKGAMMON, games=1)[:40:8]:
         for move, outcomes in agent.analyze(position, outcomes=True).items():
             # From the opponent's worst score to its best.
             chances = softmax(network.raw(network.inputs(position.play(move))))
@@ -65,6 +65,43 @@ def test_the_five_outcomes_are_the_networks_own():
                 "lose_backgammon": chances[6],
             }
             assert outcomes == pytest.approx(expected, abs=1e-5)
+
+
+GAMMONS = {"win_gammon", "win_backgammon", "lose_gammon", "lose_backgammon"}
+
+
+@pytest.mark.parametrize("depth", [1, 2, 3])
+@pytest.mark.parametrize(
+    ("own", "other", "excluded"),
+    [
+        ({6: 5, 5: 5}, {6: 5, 4: 5}, GAMMONS),
+        ({6: 5, 5: 5}, {6: 14, 23: 1}, {"lose_gammon", "lose_backgammon"}),
+        ({6: 5, 5: 5}, {12: 15}, GAMMONS - {"win_gammon"}),
+        ({12: 15}, {6: 5, 5: 5}, GAMMONS - {"lose_gammon"}),
+        ({6: 5, 5: 5}, {1: 15}, GAMMONS),
+    ],
+)
+def test_outcomes_that_the_rules_exclude_have_no_chance(own, other, excluded, depth):
+    position = position_of(own, other, 2, 1)
+    candidates = random_agent("outcomes").search(position, depth=depth).candidates
+    for each in candidates:
+        assert {name for name, chance in each.outcomes.items() if chance == 0} == excluded
+        points = np.dot(list(each.outcomes.values()), [2, 1, 1, -1, -1]) - 1
+        assert each.value == pytest.approx(points, abs=1e-5)
+
+
+def test_backgammon_for_one_point_is_never_drawn():
+    game = tdplay.game("backgammon", gammons=False)
+    for each in random_agent("outcomes", game).search(game.start().roll(3, 1)).candidates:
+        assert each.outcomes["draw"] == 0
+        assert each.value == pytest.approx(2 * each.outcomes["win"] - 1, abs=1e-5)
+
+
+def test_a_board_with_no_open_line_is_drawn():
+    agent = small_agent(game="tictactoe", model=MLP((7,), "tanh", "outcomes"))
+    randomize(agent)
+    chances = agent.analyze(agent.game.position("1235476"), outcomes=True)["9"]
+    assert chances == pytest.approx({"win": 0, "draw": 1, "loss": 0})
 
 
 def test_the_five_outcomes_add_up_to_the_value():

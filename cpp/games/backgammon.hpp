@@ -57,8 +57,14 @@ class Backgammon {
     if (state.other[kOff] != kCheckers) [[likely]]
       return {};
     if (info_.max_score == 1 || state.own[kOff] > 0) return -1.0F;
-    constexpr int kWinnersHome = 19;
     return points_with(state.own, 1) >> kWinnersHome != 0 ? -3.0F : -2.0F;
+  }
+
+  ScoreRange score_range(const State& state) const {
+    const auto most = static_cast<int>(info_.max_score);
+    return {.lowest = -std::min(most, most_lost(state.own, state.other, true)),
+            .highest = std::min(most, most_lost(state.other, state.own, false)),
+            .draws = false};
   }
 
   static bool is_chance(const State& state) { return state.high_die == 0; }
@@ -121,6 +127,28 @@ class Backgammon {
 
  private:
   static constexpr size_t kSideCells = 26;
+  static constexpr int kWinnersHome = 19;
+
+  // The most points that a side could still lose.
+  static int most_lost(const Side& loser, const Side& winner, bool loser_on_roll) {
+    using namespace backgammon;
+    if (loser[kOff] > 0) return 1;
+    const auto last_point = [](const Side& side) {
+      return static_cast<int>(std::bit_width(points_with(side, 1))) - 1;
+    };
+    if (last_point(loser) + last_point(winner) > kBar) return 3;  // it can still be hit
+
+    // In a race each turn plays 3 pips or more, and the winner plays at most four sixes a turn.
+    int spare_pips = 0;
+    int sixes = 0;
+    for (int point = 1; point <= kBar; ++point) {
+      spare_pips += (point - 1) * loser[point];
+      sixes += (point + 5) / 6 * winner[point];
+    }
+    const int turns = (sixes + 3) / 4 - (loser_on_roll ? 0 : 1);
+    if (3 * turns > spare_pips) return 1;
+    return last_point(loser) >= kWinnersHome ? 3 : 2;
+  }
 
   static State rolled(State state, uint32_t first, uint32_t second) {
     state.high_die = static_cast<uint8_t>(std::max(first, second));

@@ -33,6 +33,13 @@ class Connect4 {
     return {};
   }
 
+  // A side can win only on a line that the other has not blocked, and with a move left to make.
+  static ScoreRange score_range(State state) {
+    const bool replies = std::popcount(kBoard ^ state.all) > 1;
+    return {.lowest = replies && has_four(kBoard ^ state.own) ? -1 : 0,
+            .highest = has_four(kBoard ^ state.all ^ state.own) ? 1 : 0};
+  }
+
   static void successors(State state, Scratch<State>& list) {
     State* out = list.room(kColumns);
     for (uint64_t left = playable(state); left != 0; left &= left - 1) {

@@ -90,6 +90,12 @@ concept HasRepetition = requires(const G game, const StateOf<G> state) {
   { game.quiet_moves(state) } -> std::same_as<uint32_t>;
 };
 
+// Optional: bounds on the final score of an unfinished position, for the side to move.
+template <class G>
+concept HasScoreRange = requires(const G game, const StateOf<G> state) {
+  { game.score_range(state) } -> std::same_as<ScoreRange>;
+};
+
 // The rest of this file is what the loops call. Each function uses the game's member of the same
 // name where there is one, as a shortcut, and the plain rules otherwise.
 

@@ -21,4 +21,11 @@ class Outcome {
   float score_ = std::numeric_limits<float>::quiet_NaN();
 };
 
+// The whole scores that the rules still allow, for one side.
+struct ScoreRange {
+  int lowest;
+  int highest;
+  bool draws = true;
+};
+
 }  // namespace tdplay

@@ -33,6 +33,13 @@ class TicTacToe {
     return {};
   }
 
+  // A side can win only on a line that the other has not blocked, and with a move left to make.
+  static ScoreRange score_range(State state) {
+    const bool replies = state.marks + 1 < kCells;
+    return {.lowest = replies && kSets[kAll ^ state.own].has_line ? -1 : 0,
+            .highest = kSets[kAll ^ state.other].has_line ? 1 : 0};
+  }
+
   static void successors(State state, Scratch<State>& list) {
     State* out = list.room(kCells);
     for (uint32_t left = empty(state); left != 0; left &= left - 1) {

@@ -110,7 +110,8 @@ class Scorer {
     const Move& move = moves_[index];
     if (move.backup >= 0) return backups_[move.backup].estimate;
     if (move.source == Source::rules) return head_.exactly(outputs_[index * head_.width()]);
-    const Estimate estimate = head_.estimate(&outputs_[index * head_.width()]);
+    const float* raw = &outputs_[index * head_.width()];
+    const Estimate estimate = head_.width() == 1 ? head_.estimate(raw) : outcomes(index, raw);
     return move.handed_over ? head_.flip(estimate) : estimate;
   }
 
@@ -127,6 +128,22 @@ class Scorer {
     bool has_leaf;
     State leaf;
   };
+
+  // The model's probabilities for a successor's mover, without any that the rules exclude.
+  [[gnu::noinline]] Estimate outcomes(size_t index, const float* raw) const {
+    if constexpr (HasScoreRange<G>)
+      return head_.within(head_.estimate(raw), game_.score_range(successors_[index]));
+    return head_.estimate(raw);
+  }
+
+  // The value of those probabilities.
+  [[gnu::noinline]] float mean_outcome(size_t index, const float* raw) const {
+    if constexpr (HasScoreRange<G>) {
+      const ScoreRange range = game_.score_range(successors_[index]);
+      return std::clamp<float>(head_.rank(raw), range.lowest, range.highest);
+    }
+    return head_.rank(raw);
+  }
 
   float rank_of_result(float score, uint32_t last_move) const {
     if (std::abs(score) < 1) return head_.rank_of_value(score == 0 ? function_.draw : score);
@@ -211,7 +228,7 @@ class Scorer {
     float* const ranks = ranks_.data();
     float* const outputs = outputs_.data();
     for (const uint32_t index : open) {
-      ranks[index] = sign * (width == 1 ? *raw : head_.rank(raw));
+      ranks[index] = sign * (width == 1 ? *raw : mean_outcome(index, raw));
       outputs[index * width] = *raw;
       if (width > 1) std::copy_n(raw, width, outputs + index * width);
       raw += width;

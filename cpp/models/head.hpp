@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "games/outcome.hpp"
 #include "support/errors.hpp"
 
 namespace tdplay {
@@ -53,6 +54,25 @@ class Head {
   Estimate exactly(float score) const {
     if (width_ == 1) return scores_ * score;
     return (1 - (scores_ - score).abs()).max(0.0F) * used_;
+  }
+
+  // Gives the chance of each score outside the range to the nearest inside it. The value is what
+  // moves are chosen by, so it is kept, as far as the range allows.
+  Estimate within(const Estimate& chances, ScoreRange range) const {
+    const int draw = width_ / 2;
+    Estimate allowed = Estimate::Zero();
+    for (int index = 0; index < width_; ++index)
+      allowed[draw + std::clamp(index - draw, range.lowest, range.highest)] += chances[index];
+    if (!range.draws) {
+      allowed[draw - 1] += allowed[draw] / 2;
+      allowed[draw + 1] += allowed[draw] / 2;
+      allowed[draw] = 0;
+    }
+    const float mean = value(allowed);
+    const float gap = value(chances) - mean;
+    const auto end = static_cast<float>(gap > 0 ? range.highest : range.lowest);
+    const float share = std::abs(gap) < std::abs(end - mean) ? std::abs(gap / (end - mean)) : 1;
+    return (1 - share) * allowed + share * exactly(end);
   }
 
   // The other side's view.
