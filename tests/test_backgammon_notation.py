@@ -169,3 +169,39 @@ def test_a_bad_move_is_named_with_the_reason(move, reason):
 def test_a_bad_position_says_what_is_wrong(text, reason):
     with pytest.raises(ValueError, match=f"is not a backgammon position: .*{reason}"):
         BACKGAMMON.position(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "dice"),
+    [
+        (f"Position ID: {START}", ()),
+        (f"Position ID: {START}:31", (3, 1)),
+        (f"Position ID: {START} Match ID: cIkqAAAAAAAE", (5, 2)),
+        (f"Position ID: {START}\r\nMatch ID: cIkqAAAAAAAE", (5, 2)),
+        (f"GNUbg ID: {START}:cIkqAAAAAAAE", (5, 2)),
+        (f"{START}\ncIkqAAAAAAAE", (5, 2)),
+        (
+            f" GNU Backgammon  Position ID: {START}\n      Match ID   : cIkqAAAAAAAE\n"
+            " +13-14-15-16-17-18------19-20-21-22-23-24-+     O: gnubg\n",
+            (5, 2),
+        ),
+    ],
+)
+def test_ids_as_gnu_backgammon_copies_them(text, dice):
+    position = BACKGAMMON.position(text)
+    assert (position.notation[:14], position.dice) == (START, dice)
+
+
+@pytest.mark.parametrize("move", ["Cannot Move", "can't move", "(no play)", "65:", "56: pass"])
+def test_spellings_of_a_pass(move):
+    shut_out = position_of({25: 1}, {6: 2, 5: 2}, 6, 5)
+    assert shut_out.play(move) == shut_out.play("pass")
+    with pytest.raises(ValueError, match="legal moves"):
+        BACKGAMMON.start().roll(6, 5).play(move)
+
+
+def test_a_move_may_follow_its_roll():
+    position = BACKGAMMON.start().roll(3, 1)
+    assert position.play("31: 8/5 6/5") == position.play("8/5 6/5")
+    with pytest.raises(ValueError, match="the roll is 3-1"):
+        position.play("22: 8/4")

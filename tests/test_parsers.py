@@ -32,7 +32,7 @@ def damaged(text, rng):
 def test_damaged_positions(game):
     rng, read = random.Random(0), 0
     for source in rng.choices(unfinished_positions(game), k=6000):
-        text = damaged(rng.choice([source.notation, source.exact_notation]), rng)
+        text = damaged(rng.choice([source.notation, source.exact_notation, str(source)]), rng)
         try:
             position = game.position(text)
         except ValueError as error:

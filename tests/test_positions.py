@@ -1,7 +1,10 @@
 """Games and positions as a user handles them."""
 
+import contextlib
 import copy
+import itertools
 import pickle
+import textwrap
 
 import numpy as np
 import pytest
@@ -63,6 +66,41 @@ def test_text_boards():
     assert str(TICTACTOE.position("519")) == "O . .\n. X .\n. . X"
     bottom = [". . . O . . .", ". . O X X . .", "1 2 3 4 5 6 7"]
     assert str(CONNECT4.position("4453")).splitlines()[-3:] == bottom
+
+
+@every_game
+@pytest.mark.parametrize("seed", range(5))
+def test_a_printed_board_reads_back(name, seed):
+    game = tdplay.game(name)
+    for position in [game.start(), *random_game(game, seed=seed)]:
+        for text in (str(position), textwrap.indent(f"{position}\n", "  ").replace("\n", "\r\n")):
+            twin = pickle.loads(pickle.dumps(game.position(text)))
+            assert (twin, twin.mover, str(twin)) == (position, position.mover, str(position))
+            assert game.position(twin.notation) == position
+
+
+def test_only_the_tictactoe_boards_of_real_games_are_read():
+    read = 0
+    for cells in itertools.product(".XO", repeat=9):
+        with contextlib.suppress(ValueError):
+            read += str(TICTACTOE.position("".join(cells))).split() == list(cells)
+    assert read == 5478
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "reason"),
+    [
+        ("connect4", "." * 41, "42 cells"),
+        ("connect4", "X" + "." * 41, "column 1 has a piece above"),
+        ("connect4", "." * 40 + "XX", "X moves first"),
+        ("connect4", "." * 28 + "X......O......", "no game reaches"),
+        ("checkers", str(tdplay.game("checkers").start()).replace("b", "", 1), "32 squares"),
+        ("backgammon", str(tdplay.game("backgammon").start()).replace("167", "9"), "totals"),
+    ],
+)
+def test_an_impossible_board_is_refused(name, text, reason):
+    with pytest.raises(ValueError, match=reason):
+        tdplay.game(name).position(text)
 
 
 @pytest.mark.parametrize(("game", "shape"), [(TICTACTOE, (3, 3)), (CONNECT4, (7, 6))])

@@ -75,6 +75,25 @@ struct Written {
   }
 };
 
+// As GNU Backgammon, eXtreme Gammon and players write a turn with no move.
+bool is_pass(std::string_view move) {
+  constexpr std::array<std::string_view, 9> kPasses{"pass",   "cannotmove", "cantmove",
+                                                    "nomove", "nomoves",    "nolegalmove",
+                                                    "noplay", "dance",      "fan"};
+  std::string word = lower_case(move);
+  std::erase_if(word, [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); });
+  return std::ranges::count(kPasses, word) > 0;
+}
+
+// Match files put the roll first, as in "31: 8/5 6/5", and nothing after it for a pass.
+std::string_view without_roll(std::string_view move, int high, int low) {
+  const std::optional<int> roll = whole_number(move.substr(0, 2));
+  if (!roll || move.find(':') != 2) return move;
+  if (*roll != 10 * high + low && *roll != 10 * low + high)
+    reject("the roll is " + std::to_string(high) + '-' + std::to_string(low));
+  return move.size() == 3 ? "pass" : move.substr(3);
+}
+
 Written read_turn(std::string_view move, const Side& own) {
   constexpr const char* kForm =
       "a turn is written as in 8/5 6/5, bar/20, 13/7*, 8/5(2), 6/off or pass";
@@ -84,7 +103,7 @@ Written read_turn(std::string_view move, const Side& own) {
   for (const char letter : lower_case(move)) {
     if (letter != '*') text += letter == '(' ? " (" : std::string(1, letter);
   }
-  if (text == "pass") return written;
+  if (is_pass(move)) return written;
   require(!text.empty(), kForm);
   std::vector<int> route;
   for (const std::string_view part : split(text, " ,\t")) {
@@ -124,7 +143,7 @@ std::vector<std::string> Backgammon::move_names(const State& state) {
 
 // A checker hits wherever it is written to stop. It hits on an unwritten point only if it must.
 Backgammon::State Backgammon::play(const State& state, std::string_view move) {
-  const Written written = read_turn(move, state.own);
+  const Written written = read_turn(without_roll(move, state.high_die, state.low_die), state.own);
   const auto blots = [](const Side& side) {
     return from_across(points_with(side, 1) & ~points_with(side, 2) & 0x1fffffe);
   };

@@ -84,6 +84,68 @@ State read_xgid(const std::vector<std::string_view>& fields) {
   return state;
 }
 
+// The rest of the line after a label such as "Match ID   :", if the text has it.
+std::optional<std::string_view> after_label(std::string_view text, std::string_view label) {
+  const size_t found = lower_case(text).find(label);
+  if (found == std::string::npos) return std::nullopt;
+  text.remove_prefix(std::min(text.find_first_not_of(" \t:=", found + label.size()), text.size()));
+  return text.substr(0, text.find_first_of("\r\n"));
+}
+
+// A Position ID, then any dice or Match ID. GNU Backgammon labels them, above a board of its own.
+State read_ids(std::string_view text, std::vector<int>& dice) {
+  const std::optional<std::string_view> match_id = after_label(text, "match id");
+  for (const char* label : {"position id", "gnubgid", "gnubg id", "backgammon id"})
+    text = after_label(text, label).value_or(text);
+  constexpr const char* kGaps = ": ,\t\r\n";
+  const size_t end = std::min(text.find_first_of(kGaps), text.size());
+  const State state = read_position_id(text.substr(0, end));
+  const std::string_view rest =
+      match_id.value_or(text.substr(std::min(text.find_first_not_of(kGaps, end), text.size())));
+  require(!match_id || rest.size() == kMatchIdLength, "a Match ID has 12 characters");
+  dice = rest.size() == kMatchIdLength ? read_match_id_dice(rest) : read_dice(rest);
+  return state;
+}
+
+constexpr const char* kMisprinted =
+    "the board is not as a position prints it, or its totals are wrong";
+
+// What `board` prints. The caller prints it again, to check what is skipped here.
+State read_board(std::string_view text, std::vector<int>& dice) {
+  constexpr size_t kLines = 15;
+  std::vector<std::string_view> lines = split(text, "\r\n");
+  std::erase_if(lines, [](std::string_view line) { return words(line).empty(); });
+  require(lines.size() == kLines, kMisprinted);
+  const std::vector<std::string_view> turn = words(lines.back());
+  State state{};
+  state.mover = turn[0] == "O" ? 1 : 0;
+  if (turn.size() == 4) dice = read_dice(turn[3]);
+  const auto count = [](std::string_view word) {
+    return static_cast<uint8_t>(std::clamp(whole_number(word).value_or(0), 0, 99));
+  };
+  for (int point = 1; point < kBar; ++point) {
+    const bool top = point > 12;
+    const int column = top ? point - 13 : 12 - point;
+    uint8_t* checkers = nullptr;
+    for (int height = 1; height <= 5; ++height) {
+      const std::string_view line = lines[top ? height : 11 - height];
+      const size_t bar = line.find('|');
+      const size_t first = bar + 3 * column - (column < 6 ? 19 : 17);
+      if (bar == std::string_view::npos || first >= line.size()) break;
+      const std::vector<std::string_view> marks = words(line.substr(first, 3));
+      if (marks.empty() || marks[0] == ".") break;
+      if (height == 1)
+        checkers = marks[0] == turn[0] ? &state.own[point] : &state.other[kBar - point];
+      *checkers = std::max(static_cast<uint8_t>(height), count(marks[0]));
+    }
+  }
+  for (const auto& [line, side] : {std::pair(lines[12], &state.own), {lines[13], &state.other}}) {
+    require(words(line).size() > 1, kMisprinted);
+    (*side)[kBar] = count(words(line)[1]);
+  }
+  return state;
+}
+
 void count_borne_off(Side& side, const std::string& name) {
   const int checkers = std::accumulate(side.begin(), side.end(), 0);
   if (checkers > kCheckers)
@@ -114,15 +176,14 @@ State Backgammon::parse(std::string_view text) {
   const std::vector<std::string_view> fields = split(text.substr(labelled ? 5 : 0), ":");
   State state{};
   std::vector<int> dice;
-  if (labelled || fields.size() > 2) {
+  const bool printed = text.find("on the bar,") != std::string_view::npos && !labelled;
+  const bool has_id = after_label(text, " id") || after_label(text, "gnubgid");
+  if (labelled || (fields.size() > 2 && !printed && !has_id)) {
     state = read_xgid(fields);
     // D, B and R in place of the dice are offers of the cube.
     if (fields[4].find_first_of("DBR") != 0) dice = read_dice(fields[4]);
   } else {
-    const size_t end = std::min(text.find_first_of(": ,"), text.size());
-    const std::string_view rest = text.substr(std::min(end + 1, text.size()));
-    state = read_position_id(text.substr(0, end));
-    dice = rest.size() == kMatchIdLength ? read_match_id_dice(rest) : read_dice(rest);
+    state = printed ? read_board(text, dice) : read_ids(text, dice);
   }
   count_borne_off(state.own, "the side on roll");
   count_borne_off(state.other, "the side not on roll");
@@ -133,7 +194,9 @@ State Backgammon::parse(std::string_view text) {
   require(state.own[kOff] < kCheckers,
           "the side on roll has no checkers left, so it has already won");
   state.opening = state == start();
-  return dice.empty() || dice == std::vector{0, 0} ? state : roll(state, dice);
+  if (!dice.empty() && dice != std::vector{0, 0}) state = roll(state, dice);
+  require(!printed || words(board(state)) == words(text), kMisprinted);
+  return state;
 }
 
 std::string Backgammon::notation(const State& state) {

@@ -32,6 +32,27 @@ std::string bare_fen(std::string_view text) {
   return fen;
 }
 
+// What `board` prints, in lower case. The square numbers beside it are skipped.
+std::string fen_of_board(std::string_view text) {
+  const std::vector<std::string_view> marks = words(text);
+  constexpr const char* kForm =
+      "a board has 32 squares of . b B w or W, then 'Black to move' or 'White to move'";
+  require(marks.size() > 3 && std::ranges::count(kColours, marks.end()[-3]) > 0, kForm);
+  std::string black = ":b";
+  std::string white = ":w";
+  int square = 0;
+  for (const std::string_view mark : std::span(marks).first(marks.size() - 3)) {
+    if (whole_number(mark)) continue;
+    require(mark.size() == 1 && mark.find_first_of(".bBwW") == 0 && ++square <= 32, kForm);
+    if (mark == ".") continue;
+    (lower_case(mark) == "b" ? black : white)
+        .append(mark == "B" || mark == "W" ? ",k" : ",")
+        .append(std::to_string(square));
+  }
+  require(square == 32, kForm);
+  return lower_case(marks.end()[-3].substr(0, 1)) + black + white;
+}
+
 bool is_subsequence(std::span<const uint64_t> part, std::span<const uint64_t> whole) {
   for (const uint64_t square : whole) {
     if (!part.empty() && part.front() == square) part = part.subspan(1);
@@ -85,7 +106,7 @@ void Checkers::place(State& state, int side, std::string_view entry) {
 }
 
 Checkers::State Checkers::parse(std::string_view text) {
-  std::string fen = bare_fen(text);
+  std::string fen = text.ends_with(" to move") ? fen_of_board(text) : bare_fen(text);
   if (fen.starts_with("fen")) fen.erase(0, 3);
   const std::vector<std::string_view> fields = split(fen, ":");
   constexpr const char* kForm =

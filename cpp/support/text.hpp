@@ -22,6 +22,8 @@ inline std::vector<std::string_view> split(std::string_view text, std::string_vi
   return pieces;
 }
 
+inline std::vector<std::string_view> words(std::string_view text) { return split(text, " \t\r\n"); }
+
 inline std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
   std::string text;
   for (const std::string& piece : pieces)

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from tdplay import _core
+from tdplay import _boards, _core
 from tdplay._settings import Count, Tally, checked, suggestion
 
 _USER = "user:"
@@ -47,9 +47,12 @@ class Game:
         return Position(self, self._native.start())
 
     def position(self, notation: str) -> Position:
-        """The position that a notation describes."""
+        """The position that a notation describes, or that a built-in game prints as its board."""
+        text = _typed(notation, "a position")
         try:
-            return Position(self, self._native.parse(_typed(notation, "a position")))
+            if self.is_built_in and _boards.is_board(self._native, notation):
+                return Position(self, _boards.position(self._native, notation))
+            return Position(self, self._native.parse(text))
         except ValueError as error:
             raise ValueError(f"{notation[:200]!r} is not a {self.name} position: {error}") from None
 
