@@ -45,6 +45,39 @@ def test_spellings_of_one_log(read, text):
     )
 
 
+@pytest.mark.parametrize(
+    ("cell", "number"),
+    [
+        ("-0,5", -0.5),
+        ("\u22120,125", -0.125),
+        ("+1,5", 1.5),
+        (",5", 0.5),
+        ("1,250E+02", 125),
+        ("1234,125", 1234.125),
+        ("-1.234,5", -1234.5),
+        ("1\u00a0234,5", 1234.5),
+        ("1,234.5", 1234.5),
+    ],
+)
+def test_one_fraction_shows_the_decimal_mark(read, cell, number):
+    assert read(f"state;action;reward;next_state;done\n0;1;{cell};1;0\n").reward[0] == number
+
+
+@pytest.mark.parametrize("delimiter", ",;\t|")
+def test_other_delimiters_in_titles_and_headings(read, delimiter):
+    other = ";" if delimiter == "," else ","
+    text = LOG.replace(",", delimiter).replace("terminated", f"done{delimiter}a{other} b")
+    assert read("Run 1, day 2; seed | 3\n" + text).reward.tolist() == [0.25, 1]
+
+
+def test_a_wide_log_pairs_its_columns_by_name(read):
+    parts = range(3000)
+    header = [f"obs_x{n}" for n in parts] + [f"next_obs_x{n}" for n in reversed(parts)]
+    row = [*map(str, parts), *map(str, reversed(parts))]
+    data = read(",".join(header) + ",action,reward,done\n" + ",".join(row) + ",0,0,0\n")
+    assert data.state.tolist() == data.next_state.tolist() == [list(parts)]
+
+
 def test_headings_of_ones_own(read):
     assert read(LOG.replace("reward", "pay"), columns={"reward": "pay"}).reward[0] == 0.25
 

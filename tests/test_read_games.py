@@ -11,9 +11,9 @@ GOOD = '[Event "a"]\n1. 11-15 22-18 2. 15x22 25x18 1-0\n\n'
 
 @pytest.fixture
 def read(tmp_path):
-    def read(text, name="games.pdn", encoding="utf-8"):
+    def read(text, name="games.pdn", encoding="utf-8", **options):
         (tmp_path / name).write_bytes(text.encode(encoding))
-        return tdplay.read_games(tmp_path / name)
+        return tdplay.read_games(tmp_path / name, **options)
 
     return read
 
@@ -121,3 +121,63 @@ def test_move_lists(read):
     ]
     assert [(s.number, s.line) for s in records.skipped] == [(4, 6), (5, 7), (6, 8)]
     assert records.games.truncated.nonzero()[0].tolist() == [14]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,moves,result\n1,4453,1-0\n2,7127.0,0-1\n",
+        "Club night\n\nResult;Red;Moves;Id\n1-0;Ann Lee;4 4 5 3;11\n0-1;Bo;7 1 2 7;12\n",
+        ',moves,result\n0,"[4, 4, 5, 3]",1-0\n1,"[7, 1, 2, 7]",0-1\n',
+        "id,moves,result\n1,4,4,5,3,1-0\nid,moves,result\n2,7,1,2,7,0-1\n",
+        "game moves result\n1 4453 1-0\n2 7127 0-1\n",
+        "id,move1,move2,move3,move4,move5,result\n1,4,4,5,3,,1-0\n2,7,1,2,7,,0-1\n",
+        "1. 4453 1\u20130 Ann\n2. 7-1-2-7 0-1 Bo\n",
+        "List of moves\n4 4 5 3 1-0\n7127 -2 1050 0-1\n",
+    ],
+)
+def test_spellings_of_one_list(read, text):
+    assert [("".join(game.moves), game.result) for game in read(text, "games.txt").games] == [
+        ("4453", 1),
+        ("7127", -1),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("1,4453,1-0\n", "name the columns"),
+        ("12,4453,1-0\n35,7127,0-1\n", "name the columns"),
+        ("1,4,4\n2,4,5\n3,1,1\n", "name the columns"),
+        ("id,a,b\n7,4,4\n", "just one column"),
+        ("sequence,moves\n4453,4\n", "just one column"),
+        ("3342\n0101010\n3322\n", "counted_from=0"),
+        ("51937\n14253\n1234\n", "game='tictactoe'"),
+        ("44881\n9911\n4453\n", "most of it is not connect4"),
+        (" 1 point match\n\n Game 1\n a : 0   b : 0\n  1) 31: 8/5 6/5   64: 24/14\n", "backgammon"),
+        ("(;FF[4]GM[6]\n;B[31hefe]\n12)", "SGF"),
+        ('[Event "a"]\n\n1. e4 e5 2. Nf3 Nc6 1-0\n', "chess"),
+    ],
+)
+def test_a_file_is_never_read_as_other_games(read, text, cause):
+    with pytest.raises(ValueError, match=cause):
+        read(text, "games.txt")
+
+
+def test_moves_counted_from_zero(read):
+    games = read("3342\n0101010\n", "games.txt", counted_from=0).games
+    assert [("".join(g.moves), g.result) for g in games] == [("4453", None), ("1212121", 1)]
+    assert read("408\n", "games.txt", game="tictactoe", counted_from=0).games[0].moves == list(
+        "519"
+    )
+
+
+def test_a_windows_dash_is_a_dash(read):
+    assert read(GOOD.replace("-", "\u2013"), encoding="cp1252").games[0].moves == OPENING
+
+
+@pytest.mark.parametrize("end", ["", "}"])
+def test_many_unclosed_comments_cost_only_their_games(read, end):
+    with pytest.warns(SkippedGamesWarning):
+        records = read('[Event "b"]\n1. 11-15 {no end\n\n' * 20_000 + GOOD + end)
+    assert (len(records.games), len(records.skipped)) == (1, 20_000)

@@ -21,15 +21,17 @@ _TOKEN = re.compile(
     | (?P<result>(?:1/2-1/2|½-½|[12]-0|0-[012]|1-1)(?![\dx-])|\*)
     | (?P<move>\d+(?:[ ]?[-xX:][ ]?\d+)+)(?:\*(?=[ \t]+\S))?
     | (?P<tag>\[\s*(?P<name>\w+)\s*"(?P<value>(?:\\.|[^"\\\n])*|.*?)"\s*\])
-    | (?P<comment>\{[^}]*\}|[;%].*|\$\d+)
+    | (?P<comment>[;%].*|\$\d+)
     | (?P<open>\() | (?P<close>\))
     | (?P<broken>\{|\[.*|\d+[-xX])
+    | (?P<digits>\d+)  # taken whole, or each digit would start a search of the rest
     """,
     re.VERBOSE,
 )
 # A comment that lacks its brace must not swallow the games after it.
-_NEXT_GAME = re.compile(r'\n\s*\n\[\w+\s*"[^\n]*"\]\s*\n|\n\[Event\s*"')
-_TYPOGRAPHY = str.maketrans("\u2013\u2014\u2212\u00d7\u00a0", "---x ")
+_NEXT_GAME = re.compile(r'\n[^\S\n]*\n\[\w+\s*"[^\n]*"\][^\S\n]*\n|\n\[Event\s*"')
+_LETTERED_MOVE = re.compile(r"\s*[KQRBN]?[a-h][1-8]")
+TYPOGRAPHY = str.maketrans("\u2013\u2014\u2212\u00d7\u00a0", "---x ")
 
 
 def require_checkers(game: Game) -> None:
@@ -37,16 +39,35 @@ def require_checkers(game: Game) -> None:
         raise ValueError(f"PDN is for checkers, not for {game.name}")
 
 
+def _tokens(text: str) -> Iterator[re.Match[str]]:
+    """All but comments. The brace of one that is never closed is a `broken` token."""
+    place, closing, next_game = 0, -1, -1
+    while token := _TOKEN.search(text, place):
+        place = token.end()
+        if token[0] == "{":
+            # Each is looked for again only once it is passed, so the text is scanned once.
+            if closing < place:
+                closing = at if (at := text.find("}", place)) >= 0 else len(text)
+            if next_game < place:
+                next_game = (
+                    found.start() if (found := _NEXT_GAME.search(text, place)) else len(text)
+                )
+            if closing < next_game:
+                place = closing + 1
+                continue
+        if token.lastgroup not in ("comment", "digits"):
+            yield token
+
+
 def written_games(text: str) -> Iterator[WrittenGame]:
     """A game ends at its result, or at the tags of the next."""
-    plain = text.translate(_TYPOGRAPHY)
     game: WrittenGame | None = None
-    line, counted, place, depth = 1, 0, 0, 0
-    while token := _TOKEN.search(plain, place):
-        kind, place = token.lastgroup, token.end()
-        if kind == "comment" and _NEXT_GAME.search(token[0]):
-            kind, place = "broken", token.start() + 1
-        if kind in ("number", "comment"):
+    line, counted, depth = 1, 0, 0
+    for token in _tokens(plain := text.translate(TYPOGRAPHY)):
+        kind = token.lastgroup
+        if kind == "number":
+            if game and depth == 0 and _LETTERED_MOVE.match(plain, token.end()):
+                game.fault = game.fault or "its squares have letters, as in chess, and not numbers"
             continue
         if game and kind == "tag" and (game.moves or game.fault or token["name"] in game.tags):
             yield _finished(game, depth, None)

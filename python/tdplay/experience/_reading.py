@@ -3,13 +3,17 @@
 import math
 import re
 import warnings
-from dataclasses import dataclass
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tdplay import _core, games
+from tdplay._settings import checked
 from tdplay._system import PathLike
 from tdplay.experience import _move_lists, _pdn
 from tdplay.experience._games import Games
@@ -17,6 +21,13 @@ from tdplay.experience._text import WrittenGame, read_text
 from tdplay.games import Game, Position
 
 _LOOKS_LIKE_PDN = re.compile(r'\[\w+\s*"|\b1\.\s*\d+[-x]\d|\d\d[-x]\d\d? +\d\d?[-x]\d')
+_UNREAD_FORMATS = {
+    "a backgammon match": re.compile(
+        r"^[ \t]*\d+ point match|^[ \t]*\d+\)[ \t]+[1-6][1-6]:", re.MULTILINE | re.IGNORECASE
+    ),
+    "an SGF record": re.compile(r"\A\s*\(;\s*[A-Z]{1,2}\["),
+}
+_ONE_HIGHER = {str(digit): str(digit + 1) for digit in range(10)}
 _MOST_SHOWN = 10
 
 
@@ -42,21 +53,33 @@ class Records:
     skipped: list[Skipped]
 
 
-def read_games(path: PathLike, game: Game | str | None = None) -> Records:
+def read_games(
+    path: PathLike, game: Game | str | None = None, *, counted_from: Literal[0, 1] | None = None
+) -> Records:
     """Reads checkers PDN, or lists of Connect-4 or tic-tac-toe moves.
 
-    Without `game`, PDN is told by its look, and anything else is taken for Connect-4. Games that
-    cannot be replayed are skipped with a warning, but a file with no other games is an error.
+    Without `game`, PDN is told by its look, and a list is taken for Connect-4 unless it looks like
+    another game. `counted_from` is a list's number for the first column or cell. Games that cannot
+    be replayed are skipped with a warning, but a file with no other games is an error.
     """
+    counted_from = checked("counted_from", counted_from, Literal[0, 1] | None)
     try:
         text = read_text(path)
+        for kind, look in _UNREAD_FORMATS.items():
+            if look.search(text):
+                raise ValueError(f"it is {kind}, and only PDN and lists of moves can be read")
         is_pdn = Path(path).suffix.lower() == ".pdn" or _LOOKS_LIKE_PDN.search(text)
         rules = games.game(game or ("checkers" if is_pdn else "connect4"))
         if is_pdn:
             _pdn.require_checkers(rules)
         if rules.name not in ("checkers", "connect4", "tictactoe"):
             raise ValueError(f"games of {rules.name} cannot be read from text")
-        records = _replayed(text, rules)
+        if rules.name != "checkers":
+            records = _read_list(text, rules, game is None, counted_from)
+        elif counted_from == 0:
+            raise ValueError("PDN counts its squares from 1, so leave out counted_from")
+        else:
+            records = _replayed(_pdn.written_games(text), rules)
     except ValueError as error:
         raise ValueError(f"cannot read {path}: {error}") from None
     if skipped := records.skipped:
@@ -71,13 +94,61 @@ def _listed(skipped: list[Skipped], most: int = _MOST_SHOWN) -> str:
     return "; ".join([*map(str, skipped[:most]), *more])
 
 
-def _replayed(text: str, game: Game) -> Records:
-    notation = _pdn if game.name == "checkers" else _move_lists
+def _read_list(text: str, game: Game, is_guess: bool, counted_from: int | None) -> Records:
+    """Most strings of digits are some game, so those that replay prove little about the file."""
+    written = _move_lists.written_games(text)
+    if counted_from == 0:
+        written = list(map(_renumbered, written))
+    elif counted_from is None and any("0" in each.moves for each in written):
+        # Counting from 0 must mend as many games as it breaks or leaves broken.
+        fit, would_fit = _fitting(written, game), _fitting(map(_renumbered, written), game)
+        if len(would_fit - fit) >= max(1, len(written) - len(would_fit)):
+            raise ValueError(
+                "its moves seem to be counted from 0: pass counted_from=0 if they are, or "
+                "counted_from=1 to skip the games with a 0"
+            )
+    if is_guess and _is_tictactoe(written):
+        raise ValueError("it may be tic-tac-toe: pass game='tictactoe' or game='connect4'")
+    records = _replayed(written, game)
+    if is_guess and len(records.skipped) > len(records.games):
+        raise ValueError(
+            f"most of it is not {game.name} ({_listed(records.skipped, 1)}): "
+            f"pass game={game.name!r} to read the rest"
+        )
+    return records
+
+
+def _renumbered(written: WrittenGame) -> WrittenGame:
+    return replace(written, moves=[_ONE_HIGHER.get(move, move) for move in written.moves])
+
+
+def _fitting(written_games: Iterable[WrittenGame], game: Game) -> set[int]:
+    """The lines of the games that can be replayed."""
+    lines, opening = set(), game.start()
+    for written in written_games:
+        with suppress(ValueError):
+            _checked(written, opening)
+            lines.add(written.line)
+    return lines
+
+
+def _is_tictactoe(written: list[WrittenGame]) -> bool:
+    """Whether all are games of it, and some use its last two cells or else all are finished."""
+    game = games.game("tictactoe")
+    try:
+        ends = [game.position("".join(each.moves)) for each in written]
+    except ValueError:
+        return False
+    is_wide = any({"8", "9"}.intersection(each.moves) for each in written)
+    return bool(ends) and (is_wide or all(end.outcome is not None for end in ends))
+
+
+def _replayed(written_games: Iterable[WrittenGame], game: Game) -> Records:
     opening = game.start()
     starts: dict[Position, int] = {}
     scripts: list[NDArray[np.uint16]] = []
     results, start_of, skipped, tags = [], [], [], {}
-    for number, written in enumerate(notation.written_games(text), 1):
+    for number, written in enumerate(written_games, 1):
         try:
             start, script = _checked(written, opening)
         except ValueError as error:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from tdplay._system import PathLike
 from tdplay._tensor_files import Arrays
 from tdplay.envs import Spec
-from tdplay.experience import _arrays, _file
+from tdplay.experience import _arrays, _csv, _file
 from tdplay.experience._batch import Batch, Column, Dataset
 
 _MASKS = ("legal", "next_legal")
@@ -89,8 +89,6 @@ class Transitions(Dataset):
         decimal: str | None = None,
     ) -> Transitions:
         """A log with a header. `columns` gives its own headings, as in `{"state": ["x", "v"]}`."""
-        from tdplay.experience import _csv
-
         return cls(*_csv.read(path, env, columns or {}, decimal))
 
     @classmethod
