@@ -1,4 +1,25 @@
+import io
+import shlex
+
+import pytest
 from hypothesis import settings
+
+from tdplay.cli import main
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+
+    def run(command, typed="", status=0):
+        monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+        with pytest.raises(SystemExit) as stop:
+            main(shlex.split(command))
+        output = capsys.readouterr()
+        assert stop.value.code == status, output.err
+        return output.out if status in (0, 130) else output.err
+
+    return run

@@ -1,8 +1,6 @@
 """The commands, run in this process."""
 
-import io
 import re
-import shlex
 import sys
 from pathlib import Path
 
@@ -10,22 +8,6 @@ import pytest
 
 import tdplay
 from tdplay import runs
-from tdplay.cli import main
-
-
-@pytest.fixture
-def cli(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-
-    def run(command, typed="", status=0):
-        monkeypatch.setattr("sys.stdin", io.StringIO(typed))
-        with pytest.raises(SystemExit) as stop:
-            main(shlex.split(command))
-        output = capsys.readouterr()
-        assert stop.value.code == status, output.err
-        return output.err if status else output.out
-
-    return run
 
 
 @pytest.fixture
@@ -79,7 +61,8 @@ def test_flags_beat_the_file_and_are_accepted_again(cli, agent_file):
     learner = agent.config.learner
     assert (agent.seed, agent.games, learner.lam, learner.discount) == (2, 50, 0.5, 0.9)
     assert agent.config.policy.epsilon == tdplay.schedules.Linear(1)
-    assert "50 more games" in cli(f"{command} --resume")
+    assert "has finished" in cli(f"{command} --resume")
+    assert "50 more games" in cli("train --out run --extend --games 100")
     assert runs.load_player("run").games == 100
 
 
@@ -242,7 +225,7 @@ def test_a_task_is_trained_resumed_and_evaluated(cli, task):
     for text in ("Trained for 20 episodes", "mean return", f"evaluate {folder}"):
         assert text in output
     assert (folder / runs.CURVE).read_bytes().startswith(b"\x89PNG")
-    assert "5 more episodes" in cli(f"train --out {folder} --resume --episodes 5")
+    assert "5 more episodes" in cli(f"train {task} --out {folder} --extend --episodes 25")
     played = runs.load_agent(folder).evaluate(3, seed=1, env=task)
     assert str(played) in cli(f"evaluate {folder} --episodes 3 --seed 1 --env {task}")
 

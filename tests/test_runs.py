@@ -1,7 +1,9 @@
 """Run folders, from Python."""
 
+import shutil
 import signal
 import tomllib
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -19,6 +21,7 @@ STATEFUL = {
     "learner": {"type": "lambda-return", "optimizer": "adam", "replay": {"capacity": 500}},
     "policy": {"type": "epsilon-greedy", "epsilon": {"type": "linear", "start": 0.5}},
 }
+SAVED = Path(__file__).with_name("saved")
 SMALL = {"game": "tictactoe", "games": 200}
 
 
@@ -112,20 +115,67 @@ def test_a_task_resumes_exactly(tmp_path, preset):
 
 def test_a_task_whose_episodes_never_end_keeps_its_rows(tmp_path):
     train(runs.create(tmp_path, {"game": "baird", "steps": 1}))
-    train(runs.reopen(tmp_path, {"steps": 1}))
+    train(runs.reopen(tmp_path, {"steps": 2}, extend=True))
     assert [row["steps"] for row in runs.read_metrics(tmp_path)] == [0, 1, 2]
 
 
-def test_a_budget_is_added_to_a_finished_run(tmp_path):
+def test_the_same_budget_again_adds_nothing(tmp_path):
     train(runs.create(tmp_path, SMALL))
-    assert train(runs.reopen(tmp_path)).agent.games == 200
-    stopped = train(runs.reopen(tmp_path, {"games": 100}), lambda *_: True)
+    assert train(runs.reopen(tmp_path, SMALL)).agent.games == 200
+    for games, extend in [(100, False), (300, False), (100, True)]:
+        with pytest.raises(ValueError, match=r"--extend.*above 200 games"):
+            train(runs.reopen(tmp_path, {"games": games}, extend=extend))
+    for _ in range(2):
+        assert train(runs.reopen(tmp_path, {"games": 300}, extend=True)).agent.games == 300
+    assert train(runs.reopen(tmp_path, SMALL)).agent.games == 300
+
+
+def test_an_extended_run_keeps_each_finished_agent(tmp_path):
+    first = train(runs.create(tmp_path, SMALL)).agent
+    stopped = train(runs.reopen(tmp_path, {"games": 300}, extend=True), lambda *_: True)
     assert 200 < stopped.agent.games < 300
-    assert train(runs.reopen(tmp_path, {"games": 100})).agent.games == 300
-    steps = runs.load_player(tmp_path).steps
-    assert train(runs.reopen(tmp_path, {"steps": 50})).agent.steps == steps + 50
+    kept = tdplay.load(tmp_path / f"finished-200-games-{first.steps}-steps.safetensors")
+    np.testing.assert_equal(kept.weights(), first.weights())
+    steps = train(runs.reopen(tmp_path)).agent.steps + 50
+    assert train(runs.reopen(tmp_path, {"steps": steps}, extend=True)).agent.steps == steps
+    assert [tdplay.load(path).games for path in runs.finished_agents(tmp_path).values()] == [
+        200,
+        300,
+    ]
     games = [row["games"] for row in runs.read_metrics(tmp_path)]
     assert games == sorted(set(games))
+    train(runs.create(tmp_path, SMALL, overwrite=True))
+    assert not runs.finished_agents(tmp_path)
+
+
+def test_a_saved_run_that_was_trained_further_opens(tmp_path):
+    shutil.copytree(SAVED / "v1-run", tmp_path, dirs_exist_ok=True)
+    rows = runs.read_metrics(tmp_path)
+    assert train(runs.reopen(tmp_path, {"steps": 200})).agent.steps == 500
+    assert train(runs.reopen(tmp_path, {"steps": 600}, extend=True)).agent.steps == 600
+    assert runs.read_metrics(tmp_path)[: len(rows)] == rows
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("games;steps;seconds;score\r\n9;70;1,25;0,5\r\n0;0;0;1\r\n;;;\r\n", "utf-8-sig"),
+        ("Mine\n\nGames\tSteps\tSeconds\tScore\t\n0\t0\t0\t1\t\n9.0\t70\t1.25\t.5\t\n", "utf-16"),
+    ],
+)
+def test_metrics_that_a_spreadsheet_saved(tmp_path, text, encoding):
+    (tmp_path / runs.METRICS).write_bytes(text.encode(encoding))
+    assert runs.read_metrics(tmp_path) == [
+        dict(games=0, steps=0, seconds=0, score=1),
+        dict(games=9, steps=70, seconds=1.25, score=0.5),
+    ]
+
+
+@pytest.mark.parametrize("row", ["1.000;7;1", "1;1.2E+06;1", "1;7", "1;7;1;1", "1;7;soon"])
+def test_doubtful_metrics_are_refused(tmp_path, row):
+    (tmp_path / runs.METRICS).write_text(f"games;steps;seconds\n{row}\n")
+    with pytest.raises(ValueError, match="line 2"):
+        runs.read_metrics(tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -133,10 +134,42 @@ def test_a_stopped_sweep_resumes_without_repeating_runs(local, tmp_path, name):
     assert without_times(result.rows) == without_times(local.rows)
 
 
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
+def test_a_run_under_way_is_saved_and_goes_on(tmp_path):
+    words = "sweep CartPole-v1 --seeds 1 --steps 1e12 --out"
+    stops = []
+    for _ in range(2):
+        with subprocess.Popen([sys.executable, "-m", "tdplay", *words.split(), tmp_path]) as sweep:
+            [metrics] = wait_until(lambda: list(tmp_path.glob(".unfinished/*/run/metrics.csv")))
+            sweep.terminate()
+        assert sweep.returncode == 130
+        stops += [
+            runs.read_metrics(metrics.parent)[0]["steps"],
+            runs.load_agent(metrics.parent).steps,
+        ]
+        metrics.unlink()  # so that the next one shows where the run began
+    assert 0 == stops[0] < stops[1] == stops[2] < stops[3]
+
+
+def test_a_saved_sweep_is_reused_and_ignores_the_extension_of_a_run(tmp_path):
+    shutil.copytree(Path(__file__).parent / "saved/v1-sweep", tmp_path, dirs_exist_ok=True)
+    common = runs.read_layer(next(tmp_path.glob("runs/*/config.toml")))
+    with runs.reopen(next(tmp_path.glob("runs/*")), {"steps": 400}, extend=True) as run:
+        run.train(progress=False, curve=False)
+    assert [curve.x[-1] for curve in sweeps.read_curves(tmp_path)] == [100, 200]
+    again = tdplay.sweep(grid={"steps": [100, 200]}, seeds=1, settings=common, out=tmp_path)
+    assert again.reused == 2
+
+
 def test_a_changed_grid_reuses_only_identical_runs(tmp_path):
     options = dict(out=tmp_path, seeds=1, workers=1, progress=False)
     tdplay.sweep("CartPole-v1", {"steps": [100, 200]}, **options)
-    result = tdplay.sweep("CartPole-v1", {"steps": np.array([200, 300])}, **options)
+    table = (tmp_path / "results.csv").read_text()
+    changed = partial(tdplay.sweep, "CartPole-v1", {"steps": np.array([200, 300])}, **options)
+    with pytest.raises(FileExistsError, match=r"1 of its runs.*--overwrite"):
+        changed()
+    assert (tmp_path / "results.csv").read_text() == table
+    result = changed(overwrite=True)
     assert result.reused == 1
     assert {row["budget.steps"] for row in result.rows} == {200, 300}
     assert [curve.label for curve in result.curves()] == ["steps=200", "steps=300"]

@@ -3,8 +3,12 @@
 import csv
 import io
 import math
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
+
+from charset_normalizer import from_path
 
 from tdplay._run_opponents import opponents
 from tdplay._run_settings import RunSettings
@@ -40,18 +44,46 @@ def _curve_episodes(agent: TaskAgent) -> int:
 
 
 def read_rows(path: Path) -> list[Row]:
+    """In the order of training, also after a spreadsheet has sorted and saved them."""
+    text = from_path(path, cp_isolation=["utf_8", "utf_16", "latin_1"], threshold=1.0).best()
     try:
-        reader = csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines())
-        rows = [{name: _number(text) for name, text in row.items()} for row in reader]
-        if rows and not rows[0].keys() >= _ROUGHLY_PER_SECOND.keys():
-            raise ValueError("a column is missing")
-    except (ValueError, TypeError, AttributeError, csv.Error) as error:
-        raise ValueError(f"{path} is not as tdplay wrote it ({error}): move it away") from None
-    return rows
+        return sorted(_rows(str(text or "").splitlines()), key=lambda row: row["steps"])
+    except (ValueError, csv.Error) as error:
+        raise ValueError(f"cannot read {path}: {error}. Correct it, or move it away") from None
 
 
-def _number(text: str) -> float:
-    return int(text) if text.isdecimal() else float(text)
+def _rows(lines: list[str]) -> Iterator[Row]:
+    counts = _ROUGHLY_PER_SECOND.keys()
+    headers = (n for n, line in enumerate(lines) if counts <= {*re.findall(r"\w+", line.lower())})
+    if (top := next(headers, None)) is None:
+        raise ValueError("it has no header with the columns games, steps and seconds")
+    separator = csv.Sniffer().sniff(lines[top], ",;\t|").delimiter
+    header, *body = csv.reader(lines[top:], delimiter=separator, skipinitialspace=True)
+    names = ["_".join(name.lower().split()) for name in header]
+    named = [name for name in names if name]
+    if len({*named}) < len(named) or not counts <= {*named}:
+        raise ValueError("its header lacks or repeats a column")
+    for line, cells in enumerate(body, top + 2):
+        if not "".join(cells).strip():
+            continue
+        if "".join(cells[len(names) :]).strip() or any(names[len(cells) :]):
+            raise ValueError(f"line {line} has {len(cells)} cells, and the header {len(names)}")
+        pairs = zip(names, cells, strict=False)
+        yield {name: _number(cell.strip(), name, line, separator) for name, cell in pairs if name}
+
+
+def _number(text: str, column: str, line: int, separator: str) -> float:
+    """A count has only digits: "1.000" may be one or a thousand, and "1.2E+06" is rounded."""
+    if text.isdecimal():
+        return int(text)
+    if column in ("games", "steps", "match_games", "test_episodes"):
+        if re.fullmatch(r"\d+[.,]00?", text):
+            return int(re.split("[.,]", text)[0])
+        if column in _ROUGHLY_PER_SECOND or text not in ("", "nan"):
+            raise ValueError(f"line {line} has {text!r} for {column}, which takes plain digits")
+    with suppress(ValueError):
+        return float((text if separator == "," else text.replace(",", ".")) or "nan")
+    raise ValueError(f"line {line} has {text!r} for {column}, which takes a plain number")
 
 
 def _returns(agent: TaskAgent) -> Row:

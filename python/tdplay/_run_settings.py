@@ -34,6 +34,8 @@ _OPTIONS: dict[str, Any] = {
     "added": Positive,
 }
 _KEYS = ("version", "preset", *_OPTIONS, *UNITS, *PARTS)
+# Where a layer from a file holds a `game` that is code. It is only ever quoted in a message.
+_UNIMPORTED = "game in a file"
 
 
 class RunSettings(msgspec.Struct, frozen=True, kw_only=True):
@@ -42,7 +44,7 @@ class RunSettings(msgspec.Struct, frozen=True, kw_only=True):
     game: str  # or task
     unit: Unit
     goal: float
-    added: float | None = None  # the part of the goal that was added after the run had finished
+    added: float | None = None  # by how much the run was last extended
     seed: int = 0
     threads: int | None = None
     opponent: str | None = None
@@ -52,7 +54,7 @@ class RunSettings(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def budget(self) -> float:
-        """The amount that was last asked for."""
+        """The part of the goal that was last asked for."""
         return self.added or self.goal
 
     def to_dict(self) -> dict[str, Any]:
@@ -66,20 +68,44 @@ def subject(name: str) -> Game | Env:
     return games.game(name) if games.is_game(name) else envs.env(name)
 
 
+def names_code(name: Any) -> bool:
+    """Whether making this game or task imports what it names, as "module:Task-v0" does."""
+    return isinstance(name, str) and (games.is_code(name) or ":" in name)
+
+
 def read_layer(path: PathLike) -> Layer:
-    """The settings in a TOML file."""
-    layer = read_toml(path)
+    """The settings in a TOML file. A game or task that is code must be named by another layer."""
+    return file_layer(read_toml(path), path)
+
+
+def file_layer(contents: Layer, path: PathLike) -> Layer:
+    """A file may be a stranger's, so the code that it names is never run."""
+    layer = dict(contents)
     try:
         _check_keys(layer)
     except ValueError as error:
         raise ValueError(f"{Path(path)}: {error}") from None
+    if names_code(layer.get("game")):
+        layer[_UNIMPORTED] = f"the game of {Path(path)}, {layer.pop('game')!r},"
     return layer
+
+
+def game_in(*layers: Layer) -> Any:
+    """The last game or task that is given, if any."""
+    named = [layer["game"] for layer in layers if "game" in layer]
+    last = next((layer for layer in reversed(layers) if layer.keys() & {"game", _UNIMPORTED}), {})
+    if last and "game" not in last and not (named and names_code(named[-1])):
+        raise ValueError(
+            f"{last[_UNIMPORTED]} is code, which is never imported from a file: if you trust it, "
+            'name it again as the command\'s argument, or in Python as {"game": ...}'
+        )
+    return named[-1] if named else None
 
 
 def _check_keys(layer: Layer) -> None:
     if (version := layer.get("version", VERSION)) != VERSION:
         raise ValueError(f"its format is version {version!r}, and this tdplay reads {VERSION}")
-    if unknown := sorted(layer.keys() - _KEYS):
+    if unknown := sorted(layer.keys() - {*_KEYS, _UNIMPORTED}):
         hint = suggestion(unknown[0], _KEYS) or f"; the settings are {', '.join(_KEYS)}"
         raise ValueError(f"unknown setting {unknown[0]!r}{hint}")
     if len(layer.keys() & UNITS) > 1:
@@ -106,7 +132,7 @@ def resolve(*layers: Layer) -> RunSettings:
     options = {
         name: checked(name, merged[name], kind) for name, kind in _OPTIONS.items() if name in merged
     }
-    if "game" not in options:
+    if game_in(*layers) is None:
         raise ValueError(
             f"name a game to train ({', '.join(games.names())}), or a task such as CartPole-v1"
         )

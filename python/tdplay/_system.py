@@ -6,26 +6,32 @@ from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
 
+import psutil
+
+from tdplay import _cgroups
+
 PathLike = str | os.PathLike[str]
 
 
 def usable_cores() -> int:
-    """The cores that this process may run on."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """The cores that this process may keep busy."""
+    return min([os.process_cpu_count() or 1, *_cgroups.core_limits()])
+
+
+def usable_memory() -> int:
+    """The bytes that this process may fill."""
+    return min([psutil.virtual_memory().total, *_cgroups.memory_limits()])
 
 
 def require_memory(size: int, what: str) -> None:
     """Refuses at once what the system would grant now and kill the process for later."""
     if size < 2**28:
         return
-    import psutil
-
-    total = psutil.virtual_memory().total
+    total = usable_memory()
     if size > 0.9 * total:
         raise MemoryError(
-            f"{what} would need {size / 2**30:,.1f} GB, and this machine has {total / 2**30:.1f} GB"
+            f"{what} would need {size / 2**30:,.1f} GB, "
+            f"and this machine or container has {total / 2**30:.1f} GB"
         )
 
 

@@ -9,6 +9,7 @@ from msgspec import Meta
 from numpy.typing import NDArray
 
 from tdplay import games as games_module
+from tdplay._guards import keeping_partial
 from tdplay._settings import Tally, Threads, checked
 from tdplay._system import usable_cores
 from tdplay.games import Game
@@ -89,18 +90,22 @@ def match(
 
     An opening is `opening_moves` random moves; the default suits the game. `game` is needed only
     when neither player is an agent. The number of threads does not change the result.
+    Ctrl-C raises a KeyboardInterrupt whose `done`, if it has one, is the result so far.
     """
     game = game_between(first, second, game)
     specs = native_player(first, game), native_player(second, game)
     settings = match_settings(first, second, game, games, seed, opening_moves, threads)
+
+    def summarized(played: tuple[NDArray[np.float32], NDArray[np.uint64]]) -> MatchResult:
+        scores, signatures = played
+        return summary(game, scores, 1 + int(np.count_nonzero(np.diff(np.sort(signatures)))))
+
     with holding(first, second):
         if is_batched(first) or is_batched(second):
             from tdplay.fitting.lockstep import play_match
 
-            scores, signatures = play_match(first, second, game, *settings[:3])
-        else:
-            scores, signatures = game._native.match(*specs, *settings)
-    return summary(game, scores, 1 + int(np.count_nonzero(np.diff(np.sort(signatures)))))
+            return summarized(play_match(first, second, game, *settings[:3]))
+        return keeping_partial(lambda: game._native.match(*specs, *settings), summarized)
 
 
 def game_between(first: Player, second: Player, game: Game | str | None) -> Game:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tdplay import games as games_module
+from tdplay._guards import Interrupted
 from tdplay.games import Game
 from tdplay.matches import MatchResult, match
 from tdplay.players import Player, games_of
@@ -70,10 +71,14 @@ def tournament(
         raise ValueError("no player is an agent, so a tournament needs game=...")
     rules = games_module.game(game or known[0])
     options = dict(game=rules, opening_moves=opening_moves, threads=threads)
-    results = {
-        (one, other): match(players[one], players[other], games, seed, **options)  # type: ignore[arg-type]
-        for one, other in itertools.combinations(players, 2)
-    }
+    results = {}
+    for one, other in itertools.combinations(players, 2):
+        try:
+            results[one, other] = match(players[one], players[other], games, seed, **options)  # type: ignore[arg-type]
+        except KeyboardInterrupt as stop:
+            if isinstance(stop, Interrupted):
+                results[one, other] = stop.done
+            raise Interrupted(results) from None
     return Tournament(results, _ratings(list(players), results))
 
 

@@ -13,8 +13,8 @@ import msgspec
 from msgspec.structs import replace
 
 from tdplay import games, players
+from tdplay._guards import sole_use, stop_requests
 from tdplay._loading import AGENT, load, load_agent, load_player
-from tdplay._run_guards import sole_use, stop_requests
 from tdplay._run_metrics import Metrics, Row, read_rows, strength
 from tdplay._run_settings import (
     PARTS,
@@ -22,6 +22,8 @@ from tdplay._run_settings import (
     RunSettings,
     budget_in,
     first_difference,
+    game_in,
+    names_code,
     read_layer,
     resolve,
     subject,
@@ -31,13 +33,14 @@ from tdplay.agent import Agent
 from tdplay.envs import Env
 from tdplay.models import Table
 from tdplay.task_agent import TaskAgent
-from tdplay.training import DivergenceError, Hook, Report
+from tdplay.training import DivergenceError, Hook, Report, Unit
 
 __all__ = [
     "AGENT",
     "RunFolder",
     "RunSettings",
     "create",
+    "finished_agents",
     "load_agent",
     "load_player",
     "read_layer",
@@ -51,6 +54,7 @@ METRICS = "metrics.csv"
 CURVE = "curve.png"
 # The agent is deleted first, so that it is never found beside another run's settings.
 _FILES = (AGENT, METRICS, CURVE, CONFIG)
+_FINISHED = re.compile(r"finished-\d+-[a-z]+-(\d+)-steps\.safetensors")
 
 
 class RunFolder:
@@ -108,6 +112,29 @@ class RunFolder:
         if stop.made:
             raise KeyboardInterrupt
 
+    def _take_budget(self, unit: Unit, total: float, extend: bool) -> None:
+        """A budget counts from the start of the run, so no command adds to it twice."""
+        settings, spent = self.settings, getattr(self.agent, unit)
+        # Runs of 0.1.0 were extended by an amount, and resumed with that amount.
+        if unit == settings.unit and total in (settings.goal, None if extend else settings.added):
+            return
+        if settings.added and total <= spent and not (extend or self.remaining):
+            return  # the command of a budget that was finished earlier
+        had = f"{settings.goal:,.15g} {self.word_for(settings.unit)}"
+        if self.remaining:
+            raise ValueError(
+                f"cannot resume {self.path} with a new budget until it has finished its {had}: "
+                "leave the budget out"
+            )
+        if not extend or total <= spent:
+            raise ValueError(
+                f"{self.path} has finished its {had}. To train it further, give --extend "
+                f"(extend=True in Python) and a total above {spent:,.15g} {self.word_for(unit)}"
+            )
+        counts = f"{self.agent.games}-{self.word_for('games')}-{self.agent.steps}-steps"
+        self.agent.save(self.path / f"finished-{counts}.safetensors")
+        self.settings = replace(settings, unit=unit, goal=total, added=total - spent)
+
     def _write_settings(self) -> None:
         write_atomically(self.path / CONFIG, msgspec.toml.encode(self.settings.to_dict()))
 
@@ -144,46 +171,48 @@ def create(path: PathLike | None, *layers: Layer, overwrite: bool = False) -> It
             run.path, agent.name if games.is_code(settings.game) else settings.game
         )
     with sole_use(run.path):
-        if not overwrite and any((run.path / name).exists() for name in _FILES):
+        files = [*(run.path / name for name in _FILES), *finished_agents(run.path).values()]
+        if not overwrite and any(file.exists() for file in files):
             raise FileExistsError(
                 f"{run.path} already holds a run: continue it with --resume, "
                 "replace it with --overwrite, or choose another folder"
             )
-        for name in _FILES:
-            (run.path / name).unlink(missing_ok=True)
+        for file in files:
+            file.unlink(missing_ok=True)
         _remove_drafts(run.path)
         run._write_settings()
         yield run
 
 
 @contextmanager
-def reopen(path: PathLike, *layers: Layer) -> Iterator[RunFolder]:
+def reopen(path: PathLike, *layers: Layer, extend: bool = False) -> Iterator[RunFolder]:
     """Opens a run at its last checkpoint. The layers must agree with its settings.
 
-    Only `threads` may change; and a budget given to a finished run is added to it.
+    Only `threads` may change. With `extend`, their budget is a finished run's new total, and the
+    finished agent is kept among `finished_agents`.
     """
     folder = Path(path)
     if not (folder / CONFIG).is_file():
         raise FileNotFoundError(f"there is no run to resume in {folder}: it has no {CONFIG}")
     with sole_use(folder):
-        settings = resolve(_saved_layer(folder, layers))
+        settings = _saved_settings(folder, layers)
         if layers:
             settings = _agreed(folder, settings, layers)
         run = RunFolder(folder, *_with_saved_agent(folder, settings))
         if budget := budget_in(*layers):
-            unit, amount = budget
-            if not run.remaining:
-                goal = getattr(run.agent, unit) + amount
-                run.settings = replace(run.settings, unit=unit, goal=goal, added=amount)
-            elif unit != settings.unit or amount not in (settings.goal, settings.budget):
-                raise ValueError(
-                    f"cannot resume {folder} with a new budget until it has finished its "
-                    f"{settings.budget:,.15g} {run.word_for(settings.unit)}: leave the budget out"
-                )
+            run._take_budget(*budget, extend)
+        elif extend:
+            raise ValueError(f"to extend {folder}, give its new total of seconds, games or steps")
         _remove_drafts(folder)
         if run.remaining:
             run._write_settings()
         yield run
+
+
+def finished_agents(folder: PathLike) -> dict[int, Path]:
+    """The agents that a run had each time it was extended, by their steps, earliest first."""
+    names = (_FINISHED.fullmatch(file.name) for file in Path(folder).glob("finished-*"))
+    return dict(sorted((int(name[1]), Path(folder, name[0])) for name in names if name))
 
 
 def read_metrics(folder: PathLike) -> list[Row]:
@@ -213,17 +242,11 @@ def _rehearse(run: RunFolder) -> None:
     stand_in.train(steps=1, **run._arguments, progress=False)
 
 
-def _saved_layer(folder: Path, layers: Sequence[Layer]) -> Layer:
-    """A folder may be a stranger's, so the code that it names is never run: the caller's is."""
+def _saved_settings(folder: Path, layers: Sequence[Layer]) -> RunSettings:
+    """A game that is code comes from the caller's layers, never from the folder."""
     saved = read_layer(folder / CONFIG)
-    if not games.is_code(saved.get("game")):
-        return saved
-    given = [layer["game"] for layer in layers if "game" in layer]
-    if not given:
-        raise ValueError(
-            f"cannot resume {folder}: its game is code, so name it again ({saved['game']})"
-        )
-    return {**saved, "game": given[-1]}
+    given = game_in(*layers)
+    return resolve(saved, {"game": given} if "game" not in saved and names_code(given) else {})
 
 
 def _with_new_agent(settings: RunSettings) -> tuple[RunSettings, Agent]:
@@ -281,6 +304,6 @@ def _new_numbered_folder(parent: Path, name: str) -> Path:
 
 def _remove_drafts(folder: Path) -> None:
     """Removes what a process that was killed while writing left behind."""
-    for name in _FILES:
+    for name in (*_FILES, "finished-*"):
         for draft in folder.glob(f".{name}.*.tmp"):
             draft.unlink()

@@ -1,5 +1,6 @@
 """The `tdplay` command. A new command is one module here, and one entry in `_COMMANDS`."""
 
+import signal
 import sys
 from collections.abc import Sequence
 from typing import Annotated, NoReturn
@@ -7,6 +8,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import tdplay
+from tdplay._guards import handling
 from tdplay.cli import (
     analyze,
     check,
@@ -64,7 +66,9 @@ def _root(
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Runs a command and exits. A user's mistake is one line, and never a traceback."""
     try:
-        sys.exit(app(arguments, prog_name="tdplay", standalone_mode=False) or 0)
+        # A scheduler's SIGTERM gets the same chance to save as Ctrl-C.
+        with handling(signal.default_int_handler, signal.SIGTERM):
+            sys.exit(app(arguments, prog_name="tdplay", standalone_mode=False) or 0)
     except _USER_ERRORS as error:
         if isinstance(error, OSError) and error.filename:
             _fail(f"{error.filename}: {error.strerror}", 1)

@@ -1,12 +1,16 @@
 """tdplay evaluate"""
 
-from typing import Annotated
+from functools import partial
+from typing import Annotated, Any
 
+import numpy as np
 from typer import Argument, Option
 
 from tdplay import runs
+from tdplay._guards import keeping_partial
+from tdplay.cli._output import whole_or_partial
 from tdplay.cli._shared import command_line
-from tdplay.task_agent import TaskAgent
+from tdplay.task_agent import Episodes, TaskAgent
 
 
 def evaluate(
@@ -25,5 +29,13 @@ def evaluate(
             f"{agent} plays {player.name}, which needs an opponent: "
             f"try {command_line('match', agent, 'random')}"
         )
-    played = player.evaluate(episodes, seed, env=env, max_steps=max_steps)
-    print(f"{agent} on {env or player.name}: {played}")
+    play = partial(player.evaluate, episodes, seed, env=env, max_steps=max_steps)
+    with whole_or_partial(lambda: keeping_partial(play, _episodes)) as (played, _):
+        print(f"{agent} on {env or player.name}: {played}")
+
+
+def _episodes(played: Any) -> Episodes:
+    """After Ctrl-C the core gives the return and the length of each episode that ended."""
+    if isinstance(played, Episodes):
+        return played
+    return Episodes(*map(np.array, zip(*played, strict=True)))

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from tdplay.cli._output import OverwriteOption, claimed
 from tdplay.cli._shared import GameOption
 from tdplay.export import to_connectx, to_onnx
 from tdplay.export._connectx import DEFAULT_SECONDS
@@ -22,16 +23,18 @@ def export(
     ] = None,
     note: Annotated[str, Option(metavar="TEXT", help="Your own text, kept in the file.")] = "",
     game: GameOption = None,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Write an agent as an ONNX model, or as a program for Kaggle's ConnectX."""
     suffix = out.suffix.lower()
     if suffix not in (".onnx", ".py"):
         raise ValueError(f"--out must end in .onnx, or in .py for Kaggle's ConnectX: {out}")
-    if suffix == ".py":
-        seconds = DEFAULT_SECONDS if seconds is None else seconds
-        to_connectx(load_agent(agent, game), out, seconds=seconds, note=note)
-    elif seconds is not None:
+    if suffix == ".onnx" and seconds is not None:
         raise ValueError("--seconds is for a ConnectX program: an ONNX model does not search")
-    else:
-        to_onnx(load_agent(agent, game), out, note=note)
+    with claimed(out, overwrite):
+        if suffix == ".py":
+            seconds = DEFAULT_SECONDS if seconds is None else seconds
+            to_connectx(load_agent(agent, game), out, seconds=seconds, note=note)
+        else:
+            to_onnx(load_agent(agent, game), out, note=note)
     print(f"Wrote {out} ({out.stat().st_size / 1000:,.0f} kB)")

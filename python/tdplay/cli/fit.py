@@ -1,12 +1,17 @@
 """tdplay fit"""
 
+import itertools
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from tdplay import experience, fitting, models, players, read_games
+from tdplay._guards import Interrupted
 from tdplay.agent import Agent
+from tdplay.cli._output import OverwriteOption, claimed, whole_or_partial
 from tdplay.cli._shared import GameOption
 from tdplay.config import read_toml
 from tdplay.features import OneHot
@@ -37,17 +42,26 @@ def fit(
     ] = None,
     epochs: Annotated[int | None, Option(metavar="N", help="Passes over the data.")] = None,
     seed: Annotated[int, Option(metavar="N", help="Fixes the weights and the order.")] = 0,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Learn from recorded games or transitions, without playing."""
     if iterations is not None and (moves or teacher):
         raise ValueError("--iterations is for fitted Q iteration, not for --moves or --teacher")
-    dataset = _read(data, game)
     model = models.MLP(hidden=tuple(hidden)) if hidden else None
-    if moves:
-        if teacher or config or preset != "default" or not isinstance(dataset, experience.Games):
-            raise ValueError("--moves needs games, and takes no --teacher, --preset or --config")
-        _fit_moves(dataset, model, epochs, seed).save(out)
-    else:
+
+    def fitted() -> Agent | fitting.MovePredictor:
+        dataset = _read(data, game)
+        if moves:
+            if (
+                teacher
+                or config
+                or preset != "default"
+                or not isinstance(dataset, experience.Games)
+            ):
+                raise ValueError(
+                    "--moves needs games, and takes no --teacher, --preset or --config"
+                )
+            return _fit_moves(dataset, model, epochs, seed)
         subject = dataset.game if isinstance(dataset, experience.Games) else dataset.spec
         # A default preset's n-tuples would give an MLP millions of inputs.
         plain = model and preset == "default" and isinstance(dataset, experience.Games)
@@ -56,18 +70,37 @@ def fit(
         if config:
             agent = Agent(subject, preset=agent.config.updated(read_toml(config)), seed=seed)
         if teacher:
-            student = model if model and not config and preset == "default" else agent
-            agent = fitting.distill(
-                load_agent(teacher, game), student, dataset, epochs=epochs, seed=seed
-            )
-        else:
+            source = load_agent(teacher, game)
+            if model and not config and preset == "default":
+                return fitting.distill(source, model, dataset, epochs=epochs, seed=seed)
+            with _keeping(agent):
+                return fitting.distill(source, agent, dataset, epochs=epochs, seed=seed)
+        with _keeping(agent):
             report = agent.fit(dataset, iterations=iterations, epochs=epochs)
-            print(
-                f"Fitted {report.samples:,} samples of {agent.name} in {report.seconds:.1f} s; "
-                f"root mean square error {report.error:.3g}"
-            )
-        agent.save(out)
-    print(f"Saved {out}")
+        print(
+            f"Fitted {report.samples:,} samples of {agent.name} in {report.seconds:.1f} s; "
+            f"root mean square error {report.error:.3g}"
+        )
+        return agent
+
+    with claimed(out, overwrite), whole_or_partial(fitted) as (result, stopped):
+        path = _unused_name(out) if stopped else out
+        result.save(path)
+        print(f"Saved {path}")
+
+
+@contextmanager
+def _keeping(learner: Agent | fitting.MovePredictor) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise Interrupted(learner) from None
+
+
+def _unused_name(out: Path) -> Path:
+    """A half-fitted agent never replaces a whole one."""
+    others = (out.with_stem(f"{out.stem}-stopped-{number}") for number in itertools.count(1))
+    return next(path for path in itertools.chain([out], others) if not path.exists())
 
 
 def _read(path: Path, game: str | None) -> experience.Games | experience.Transitions:
@@ -82,9 +115,11 @@ def _fit_moves(
     training, held_out = games.split(1 - _HELD_OUT, seed)
     predictor = fitting.MovePredictor(games.game, model=model, seed=seed)
     options: dict[str, Any] = {} if epochs is None else {"epochs": epochs}
-    predictor.fit(training, **options)
+    with _keeping(predictor):
+        predictor.fit(training, **options)
+        accuracy = predictor.accuracy(held_out)
     print(
-        f"Predicts {predictor.accuracy(held_out):.1%} of the moves in {len(held_out):,} held-out "
+        f"Predicts {accuracy:.1%} of the moves in {len(held_out):,} held-out "
         f"games; a uniform guess, {fitting.accuracy(players.Random(), held_out):.1%}"
     )
     return predictor

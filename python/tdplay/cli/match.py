@@ -5,7 +5,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from tdplay import matches, ratings
+from tdplay import experience, matches, ratings
+from tdplay.cli._output import OverwriteOption, claimed, whole_or_partial
 from tdplay.cli._shared import (
     PLAYER_HELP,
     DepthOption,
@@ -15,7 +16,8 @@ from tdplay.cli._shared import (
     game_for,
     searching_player,
 )
-from tdplay.experience._recording import match_result, record_as_pdn
+from tdplay.experience._pdn import require_checkers
+from tdplay.experience._recording import match_result, name_players
 
 
 def match(
@@ -44,6 +46,7 @@ def match(
     pdn: Annotated[
         Path | None, Option(metavar="FILE", dir_okay=False, help="Write checkers games here.")
     ] = None,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Match two players, from both seats and varied openings.
 
@@ -62,14 +65,29 @@ def match(
         entrants = dict(
             zip(_told_apart([first, second, *others]), [one, other, *rest], strict=True)
         )
-        table = ratings.tournament(entrants, **options)
-        print(f"Each row's score in {games:,} games of {rules.name} against each column\n{table}")
-        return
-    if pdn is None:
-        result = matches.match(one, other, **options)
+        with whole_or_partial(lambda: ratings.tournament(entrants, **options)) as (table, _):
+            if isinstance(table, ratings.Tournament):
+                print(f"Each row's score in {games:,} games of {rules.name} against each column")
+                print(table)
+            else:
+                for pair, result in table.items():
+                    _show(*pair, rules.name, result)
+    elif pdn is None:
+        with whole_or_partial(lambda: matches.match(one, other, **options)) as (result, _):
+            _show(first, second, rules.name, result)
     else:
-        result = match_result(record_as_pdn(pdn, (first, second), one, other, **options))
-    print(f"{first} against {second}, {result.games:,} games of {rules.name}\n{result}")
+        require_checkers(rules)
+        with (
+            claimed(pdn, overwrite),
+            whole_or_partial(lambda: experience.record(one, other, **options)) as (played, _),
+        ):
+            name_players(played, (first, second))
+            played.write_pdn(pdn)
+            _show(first, second, rules.name, match_result(played))
+
+
+def _show(first: str, second: str, game: str, result: matches.MatchResult) -> None:
+    print(f"{first} against {second}, {result.games:,} games of {game}\n{result}")
 
 
 def _told_apart(names: list[str]) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from tdplay._system import require_package
+from tdplay.cli._output import OverwriteOption, claimed
 from tdplay.sweeps import read_curves
 
 
@@ -21,10 +22,12 @@ def plot(
         str | None, Option(metavar="games|steps|seconds", help="What runs along the bottom.")
     ] = None,
     title: Annotated[str, Option(metavar="TEXT", help="A heading.")] = "",
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Compare the learning curves of runs and sweeps."""
     require_package("matplotlib", "plotting", extra="plot")
     from tdplay.plotting import comparison, save_figure
 
-    save_figure(comparison(read_curves(*folders, metric=metric, axis=axis), title), out)
+    with claimed(out, overwrite):
+        save_figure(comparison(read_curves(*folders, metric=metric, axis=axis), title), out)
     print(f"Saved {out}")

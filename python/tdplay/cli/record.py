@@ -1,5 +1,7 @@
 """tdplay record"""
 
+import random
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -7,9 +9,11 @@ from typer import Argument, Option
 
 from tdplay import experience, runs
 from tdplay import games as games_module
+from tdplay._guards import sole_writer
+from tdplay.cli._output import OverwriteOption, claimed, whole_or_partial
 from tdplay.cli._shared import GameOption, ThreadsOption, game_for, searching_player
-from tdplay.experience import Games, Transitions
-from tdplay.experience._recording import record_as_pdn
+from tdplay.experience._pdn import require_checkers
+from tdplay.experience._recording import name_players
 from tdplay.players import is_name
 from tdplay.task_agent import TaskAgent
 
@@ -25,21 +29,23 @@ def record(
     games: Annotated[int | None, Option(metavar="N", help="For a game (default: 1,000).")] = None,
     steps: Annotated[int | None, Option(metavar="N", help="For a task (default: 100,000).")] = None,
     epsilon: Annotated[float, Option(metavar="P", help="The share of moves made at random.")] = 0.0,
-    seed: Annotated[int, Option(metavar="N", help="Fixes the recording.")] = 0,
+    seed: Annotated[
+        int | None, Option(metavar="N", help="Fixes the play (default: 0, or a new one to append).")
+    ] = None,
     game: GameOption = None,
     opening_moves: Annotated[
         int | None, Option(metavar="N", help="Random moves at the start of each game.")
     ] = None,
     threads: ThreadsOption = None,
     append: Annotated[bool, Option("--append", help="Add to the dataset in --out.")] = False,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace the file in --out.")] = False,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Record games, or a task's transitions, into a dataset."""
     as_pdn = out.suffix.lower() == ".pdn"
     if append and (overwrite or as_pdn):
         raise ValueError("--append adds to a dataset: it goes with neither --overwrite nor PDN")
-    if out.exists() and not (append or overwrite):
-        raise ValueError(f"{out} exists: pass --append or --overwrite")
+    if seed is None:
+        seed = random.randrange(1, 2**48) if append else 0  # the same seed would add the same play
     if games_module.is_game(source):
         source, game = "random", source
     player: Any = source
@@ -59,14 +65,32 @@ def record(
         rules = game_for(game, *filter(None, (player, other)))
         options |= dict(games=1000 if games is None else games, steps=steps, game=rules)
         subject = dict(game=rules)
-    earlier: Any = experience.load(out, **subject) if append and out.exists() else None
-    dataset: Games | Transitions
-    if as_pdn:
-        dataset = record_as_pdn(out, (source, opponent or source), player, other, **options)
-    else:
-        dataset = experience.record(player, other, **options)
-        if earlier is not None:
-            earlier.append(dataset)
-            dataset = earlier
-        dataset.save(out)
-    print(f"{out} holds {repr(dataset).strip('<>')}")
+        if as_pdn:
+            require_checkers(rules)
+    if append:
+        if out.exists():
+            experience.load(out, **subject)  # refuses another game's now, and not after the work
+        print(f"Recording with --seed {seed}", flush=True)
+    with (
+        nullcontext() if append else claimed(out, overwrite, "--append or --overwrite"),
+        whole_or_partial(lambda: experience.record(player, other, **options)) as (dataset, _),
+    ):
+        if append:
+            dataset = _appended(dataset, out, subject)
+        elif as_pdn:
+            name_players(dataset, (source, opponent or source))
+            dataset.write_pdn(out)
+        else:
+            dataset.save(out)
+        print(f"{out} holds {repr(dataset).strip('<>')}")
+
+
+def _appended(new: Any, path: Path, subject: dict[str, Any]) -> Any:
+    """Reads the file only once it is locked, since other commands may have added to it."""
+    with sole_writer(path, wait=True):
+        whole: Any = new
+        if path.exists():
+            whole = experience.load(path, **subject)
+            whole.append(new)
+        whole.save(path)
+    return whole

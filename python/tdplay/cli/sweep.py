@@ -7,8 +7,10 @@ import typer
 from typer import Argument, Option
 
 from tdplay import sweeps
-from tdplay._assignments import assigned, split, value_of
+from tdplay._assignments import assigned, nested, split, value_of
+from tdplay._run_settings import file_layer, names_code
 from tdplay._settings import checked
+from tdplay.cli._output import INTERRUPTED
 from tdplay.cli._shared import print_table
 from tdplay.config import read_toml
 from tdplay.sweeps._folder import TABLE
@@ -42,6 +44,9 @@ def sweep(
     cluster: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
     ] = None,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace the table of another sweep in --out.")
+    ] = False,
     tensorboard: Annotated[
         bool, Option("--tensorboard", help="Also write each run's metrics for TensorBoard.")
     ] = False,
@@ -51,7 +56,14 @@ def sweep(
     Each run uses one thread. The same command resumes a sweep that was stopped.
     """
     file = read_toml(config) if config else {}
-    axes = checked("grid", file.pop("grid", {}), dict[str, Any]) | dict(map(_axis, grid or []))
+    listed = checked("grid", file.pop("grid", {}), dict[str, Any])
+    typed = dict(map(_axis, grid or []))
+    subjects = listed.get("game") if "game" not in typed else None
+    if code := isinstance(subjects, list) and next(filter(names_code, subjects), None):
+        raise ValueError(
+            f"the game {code!r} in the grid of {config} is code, which is never imported from a "
+            "file: if you trust it, list the games with --grid game=A,B"
+        )
     chosen = file.pop("seeds", 5)
     if seeds is not None:
         chosen = _values(seeds) if "," in seeds else value_of(seeds)
@@ -60,17 +72,22 @@ def sweep(
     try:
         result = sweeps.sweep(
             game,
-            axes,
+            listed | typed,
             out=out,
             seeds=chosen,
-            settings=[file, assigned(assignments or []), given],
+            settings=[
+                file_layer(nested(file.items()), config or ""),
+                assigned(assignments or []),
+                given,
+            ],
             workers=workers,
             cluster=cluster,
+            overwrite=overwrite,
             tensorboard=tensorboard,
         )
     except KeyboardInterrupt:
-        print(f"Stopped. Finished runs are kept in {out}, and the same command goes on from there.")
-        raise typer.Exit(130) from None
+        print(f"Stopped. What is done is kept in {out}, and the same command goes on from there.")
+        raise typer.Exit(INTERRUPTED) from None
     if result.runs:
         print_table([("settings", "seeds", "metric", "final", "95% interval"), *_finals(result)])
         print(f"Saved {out / TABLE}")

@@ -10,12 +10,11 @@ from typer import Argument, Option
 
 from tdplay import runs
 from tdplay._assignments import assigned
+from tdplay._run_settings import names_code
 from tdplay._tensorboard import MetricsMirror, require_writer
+from tdplay.cli._output import INTERRUPTED
 from tdplay.cli._shared import ThreadsOption, command_line
-from tdplay.games import is_code
 from tdplay.task_agent import TaskAgent
-
-_INTERRUPTED = 130
 
 
 def train(
@@ -53,6 +52,9 @@ def train(
         list[str] | None, Option("--start", metavar="POSITION", help="Start here. Repeatable.")
     ] = None,
     resume: Annotated[bool, Option("--resume", help="Continue the run in --out.")] = False,
+    extend: Annotated[
+        bool, Option("--extend", help="Train the finished run in --out further, to a new total.")
+    ] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the run in --out.")] = False,
     tensorboard: Annotated[
         bool, Option("--tensorboard", help="Also write the metrics for TensorBoard.")
@@ -83,26 +85,29 @@ def train(
     ]
     if tensorboard:
         require_writer()
-    if not resume:
+    flag = "--extend" if extend else "--resume"
+    if not (resume or extend):
         opening = runs.create(out, *layers, overwrite=overwrite)
     elif overwrite:
-        raise ValueError("give --resume or --overwrite, not both")
+        raise ValueError(f"give {flag} or --overwrite, not both")
     elif out is None:
-        raise ValueError("--resume needs --out, the folder of the run")
+        raise ValueError(f"{flag} needs --out, the folder of the run")
     else:
-        opening = runs.reopen(out, *layers)
+        opening = runs.reopen(out, *layers, extend=extend)
 
     with opening as run:
         mirrors = [MetricsMirror(run.path / runs.METRICS)] if tensorboard else []
         try:
             print(_plan(run), flush=True)
+            for kept in runs.finished_agents(run.path).values():
+                print(f"An agent that finished earlier is kept as {kept}", flush=True)
             run.train(callbacks=mirrors)
             for mirror in mirrors:
                 mirror()
         except KeyboardInterrupt:
             print(f"Stopped after {_games(run)}, and saved in {run.path}. To go on:")
             print(f"  {command_line('train', *_own_game(run), '--out', run.path, '--resume')}")
-            raise typer.Exit(_INTERRUPTED) from None
+            raise typer.Exit(INTERRUPTED) from None
     _summarize(run)
 
 
@@ -113,7 +118,7 @@ def _games(run: runs.RunFolder) -> str:
 def _plan(run: runs.RunFolder) -> str:
     if not run.remaining:
         flags = f"--seconds, --{run.word_for('games')} or --steps"
-        return f"{run.path} has finished. To train it further, add {flags}."
+        return f"{run.path} has finished. To train it further, give --extend and a total {flags}."
     amount = f"{round(run.remaining, 2):,.15g}{' more' if run.agent.steps else ''}"
     unit = run.word_for(run.settings.unit).removesuffix("s" if run.remaining == 1 else "")
     return f"Training {run.settings.game} for {amount} {unit}, in {run.path}"
@@ -129,10 +134,10 @@ def _summarize(run: runs.RunFolder) -> None:
     for name, result in runs.strength(agent, run.settings.threads).items():
         print(f"{'Playing' if is_task else 'Against'} {name}: {result}")
     command = "evaluate" if is_task else "play"
-    options = [f"--game={game}" for game in _own_game(run)]
+    options = [f"--{'env' if is_task else 'game'}={game}" for game in _own_game(run)]
     print(f"To {command} it:\n  {command_line(command, run.path, *options)}")
 
 
 def _own_game(run: runs.RunFolder) -> list[str]:
-    """A game that is code has to be named in every command."""
-    return [run.settings.game] if is_code(run.settings.game) else []
+    """A game or task that is code has to be named in every command."""
+    return [run.settings.game] if names_code(run.settings.game) else []

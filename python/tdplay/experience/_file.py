@@ -1,37 +1,36 @@
-"""The saved form of a dataset: safetensors, with JSON in the metadata. See docs/files.md.
-
-A dataset can outgrow memory, so its arrays are mapped in.
-"""
+"""The saved form of a dataset: safetensors, with JSON in the metadata. See docs/files.md."""
 
 import json
+import os
+import shutil
+import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import safetensors
 from numpy.typing import NDArray
 
-from tdplay._system import PathLike
+from tdplay._system import PathLike, usable_memory
 from tdplay._tensor_files import DTYPES, Arrays, Format
 
 FORMAT = Format("tdplay-experience", 1, "dataset")
 
 
 def read(path: PathLike) -> tuple[Any, Arrays]:
-    """The header and the mapped arrays. Raises ValueError with what is wrong, or OSError."""
+    """The header and the read-only arrays. Raises ValueError with what is wrong, or OSError."""
     with Path(path).open("rb") as file:
         try:
             with safetensors.safe_open(path, framework="numpy") as checked_file:
-                metadata = checked_file.metadata() or {}
+                FORMAT.require(checked_file.metadata() or {})
         except safetensors.SafetensorError as error:
             raise ValueError(
                 f"it is empty or truncated, or is not a safetensors file ({error})"
             ) from None
-        FORMAT.require(metadata)
-        layout = json.loads(file.read(int.from_bytes(file.read(8), "little")))
-        body_start = file.tell()
-        body = np.asarray(np.memmap(file, np.uint8, "r"))[body_start:]
-    del layout["__metadata__"]
+        contents = _private_copy(file)
+    body_start = 8 + int.from_bytes(contents[:8].tobytes(), "little")
+    layout, body = json.loads(contents[8:body_start].tobytes()), contents[body_start:]
+    metadata = layout.pop("__metadata__", {})
     arrays = {
         name: body[slice(*entry["data_offsets"])]
         .view(DTYPES[entry["dtype"]])
@@ -40,6 +39,19 @@ def read(path: PathLike) -> tuple[Any, Arrays]:
         if entry["dtype"] in DTYPES and entry["shape"]
     }
     return FORMAT.header(metadata, arrays), arrays
+
+
+def _private_copy(file: BinaryIO) -> NDArray[np.uint8]:
+    """A map of the file itself would change with it, and kill the process if it were cut short.
+
+    A dataset can outgrow memory, so a large one is mapped from a temporary file with no name.
+    """
+    if os.fstat(file.fileno()).st_size <= usable_memory() // 4:
+        return np.frombuffer(file.read(), np.uint8)
+    with tempfile.TemporaryFile() as copy:
+        shutil.copyfileobj(file, copy)
+        copy.flush()
+        return np.asarray(np.memmap(copy, np.uint8, "r"))
 
 
 def take(arrays: Arrays, name: str, dtype: type, *shape: int) -> NDArray[Any]:

@@ -14,7 +14,7 @@ _HEADER: Any = GamesHeader | TransitionsHeader
 
 
 def load(path: PathLike, *, game: Any = None, env: Any = None) -> Games | Transitions:
-    """Maps a saved dataset into memory. It must be of `game` or `env`, if one is given.
+    """Reads a saved dataset. It must be of `game` or `env`, if one is given.
 
     A game that is not built in has to be given.
     """

@@ -5,9 +5,9 @@ from typing import Any, overload
 import numpy as np
 
 from tdplay import _core
+from tdplay._guards import keeping_partial
 from tdplay._settings import Count, Share, Tally, checked
-from tdplay._system import PathLike, require_memory
-from tdplay.experience import _pdn
+from tdplay._system import require_memory
 from tdplay.experience._arrays import DTYPES, row_shape
 from tdplay.experience._games import Games
 from tdplay.experience._transitions import Transitions
@@ -50,6 +50,7 @@ def record(
 
     With an opponent, the games are those of `tdplay.match`; without one, self-play. A game or an
     environment in place of the player is played at random, as is the share `epsilon` of any play.
+    Ctrl-C raises a KeyboardInterrupt whose `done`, if it has one, is the dataset so far.
     """
     epsilon = checked("epsilon", epsilon, Share)
     if is_game(player) and not hasattr(player, "move"):
@@ -71,24 +72,14 @@ def record(
     second = first if opponent is None else native_player(opponent, rules)
     settings = match_settings(player, other, rules, games, seed, opening_moves, threads)
     with holding(player, other):
-        branches, ends, scores = _core.record_match(
-            rules._native, first, second, *settings, epsilon
+        return keeping_partial(
+            lambda: _core.record_match(rules._native, first, second, *settings, epsilon),
+            lambda played: Games(rules, played[0], played[1], _with_odd_games_negated(played[2])),
         )
-    return Games(rules, branches, ends, _with_odd_games_negated(scores))
 
 
-def record_as_pdn(
-    path: PathLike,
-    labels: tuple[str, str],
-    player: Player,
-    opponent: Player | None,
-    *,
-    game: Game,
-    **options: Any,
-) -> Games:
-    """Records checkers, and writes it with each player's label on its side."""
-    _pdn.require_checkers(game)
-    games: Games = record(player, opponent, game=game, **options)
+def name_players(games: Games, labels: tuple[str, str]) -> None:
+    """Tags recorded checkers games with each player's label on its side, for PDN."""
     games._tags = {
         n: {
             "Event": "tdplay match",
@@ -98,8 +89,6 @@ def record_as_pdn(
         }
         for n in range(len(games))
     }
-    games.write_pdn(path)
-    return games
 
 
 def match_result(games: Games) -> MatchResult:
@@ -122,10 +111,15 @@ def _record_task(agent: TaskAgent, env: Any, steps: int, epsilon: float, seed: i
     require_memory(steps * (8 * len(spec.axes) + 2 * spec.actions + 10), f"{steps:,} transitions")
     # Only an agent that has trained can be in the middle of an episode.
     native = chosen._for_evaluation(seed, agent._env if agent.steps else None)
+
+    def transitions(arrays: Any) -> Transitions:
+        columns = {
+            name: array.view(np.dtype(dtype)).reshape(-1, *row_shape(name, spec))
+            for (name, dtype), array in zip(DTYPES.items(), arrays, strict=True)
+        }
+        return Transitions(spec, columns)
+
     with agent._borrowed_player(acts=True) as player:
-        arrays: Any = _core.record_task(player, native, steps, epsilon, seed)
-    columns = {
-        name: array.view(np.dtype(dtype)).reshape(steps, *row_shape(name, spec))
-        for (name, dtype), array in zip(DTYPES.items(), arrays, strict=True)
-    }
-    return Transitions(spec, columns)
+        return keeping_partial(
+            lambda: _core.record_task(player, native, steps, epsilon, seed), transitions
+        )

@@ -70,23 +70,22 @@ def read_curves(
 
 def _groups(path: Path, alone: bool) -> Iterator[tuple[str, list[list[Row]]]]:
     """Labels, each with the metrics of its seeds."""
-    folders: dict[str, list[Path]] = {}
+    groups: dict[str, list[list[Row]]] = {}
     if (path / MANIFEST).is_file():
         sweep = read_folder(path)
         for entry in sweep.finished():
             words = [label(entry.point)] if alone else [str(path), label(entry.point)]
             name = ": ".join(filter(None, words)) or path.resolve().name
-            folders.setdefault(name, []).append(sweep.run_path(entry.run))
-        if not folders:
+            groups.setdefault(name, []).append(sweep.metrics(entry.run))
+        if not groups:
             raise ValueError(f"no run of the sweep {path} has finished")
     elif (path / runs.METRICS).is_file():
-        folders[str(path)] = [path]
+        groups[str(path)] = [runs.read_metrics(path)]
     else:
         raise ValueError(
             f"{path} is not a run folder or a sweep: it has no {runs.METRICS} or {MANIFEST}"
         )
-    for name, paths in folders.items():
-        seeds = list(map(runs.read_metrics, paths))
+    for name, seeds in groups.items():
         if not all(seeds):
             raise ValueError(f"a {runs.METRICS} in {path} has no rows")
         yield name, seeds

@@ -2,16 +2,18 @@
 
 import csv
 import io
+import math
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
 
 from tdplay import runs
-from tdplay._run_guards import sole_use
+from tdplay._guards import sole_use
+from tdplay._run_metrics import Row
 from tdplay._run_settings import UNITS
 from tdplay._system import write_atomically
 from tdplay.sweeps._grid import as_text
@@ -48,8 +50,13 @@ class SweepFolder:
     def finished(self) -> list[Entry]:
         return [entry for name, entry in self.entries.items() if self.run_path(name).is_dir()]
 
+    def metrics(self, name: str) -> list[Row]:
+        """Of the sweep's own budget, even if the run has been extended since."""
+        end = min(runs.finished_agents(self.run_path(name)), default=math.inf)
+        return [row for row in runs.read_metrics(self.run_path(name)) if row["steps"] <= end]
+
     def add_run(self, job: Job, files: Mapping[str, bytes]) -> None:
-        draft = self.scratch / job.name
+        draft = self.scratch / job.name / "finished"
         for name, contents in {**files, runs.CONFIG: msgspec.toml.encode(job.settings)}.items():
             write_atomically(draft / name, contents)
         draft.rename(self.run_path(job.name))
@@ -63,8 +70,18 @@ class SweepFolder:
         return [
             {"run": entry.run, **_columns(entry.point), "seed": entry.seed, **row}
             for entry in self.finished()
-            for row in runs.read_metrics(self.run_path(entry.run))
+            for row in self.metrics(entry.run)
         ]
+
+    def _tidy(self) -> None:
+        """Keeps only the checkpoints of this sweep's runs that were stopped."""
+        finished = {entry.run for entry in self.finished()}
+        for path in self.scratch.glob("*/"):
+            entry = self.entries.get(path.name)
+            if entry is None or entry.error or entry.run in finished:
+                shutil.rmtree(path, ignore_errors=True)
+        with suppress(OSError):
+            self.scratch.rmdir()
 
     def _write_manifest(self) -> None:
         manifest = msgspec.json.encode(_Manifest(1, list(self.entries.values())))
@@ -89,19 +106,15 @@ def read_folder(path: Path) -> SweepFolder:
 
 
 @contextmanager
-def opened(path: Path, jobs: Sequence[Job]) -> Iterator[SweepFolder]:
+def opened(path: Path, jobs: Sequence[Job], overwrite: bool) -> Iterator[SweepFolder]:
     """Makes `jobs` the folder's runs. The table is brought up to date however the block ends."""
     if (path / runs.CONFIG).exists() and (path / runs.METRICS).exists():
         raise FileExistsError(f"{path} holds a single run: give the sweep another folder")
-    if (path / MANIFEST).exists():
-        read_folder(path)  # a later format must not be overwritten
-    elif (path / TABLE).exists() or (path / CURVES).exists():
-        raise FileExistsError(f"{path} is not a sweep, and its {TABLE} or {CURVES} would be lost")
-    (path / "runs").mkdir(parents=True, exist_ok=True)
     folder = SweepFolder(path, [Entry(job.name, job.point, job.settings["seed"]) for job in jobs])
     with sole_use(path):
-        shutil.rmtree(folder.scratch, ignore_errors=True)
-        folder.scratch.mkdir(exist_ok=True)
+        if (loss := _what_is_lost(folder)) and not overwrite:
+            raise FileExistsError(f"{loss}: pass --overwrite, or choose another folder")
+        (path / "runs").mkdir(exist_ok=True)
         for stale in (TABLE, CURVES):
             (path / stale).unlink(missing_ok=True)
         folder._write_manifest()
@@ -109,7 +122,25 @@ def opened(path: Path, jobs: Sequence[Job]) -> Iterator[SweepFolder]:
             yield folder
         finally:
             folder._write_table()
-            shutil.rmtree(folder.scratch, ignore_errors=True)
+            folder._tidy()
+
+
+def _what_is_lost(folder: SweepFolder) -> str | None:
+    """A sweep may grow, but its table is not replaced by one that lacks any of its runs."""
+    path = folder.path
+    if not (path / MANIFEST).exists():
+        exists = (path / TABLE).exists() or (path / CURVES).exists()
+        return (
+            f"{path} is not a sweep, and its {TABLE} or {CURVES} would be lost" if exists else None
+        )
+    old = read_folder(path)  # which refuses a later format
+    begun = {entry.run for entry in old.finished()}
+    begun |= {agent.parts[-3] for agent in old.scratch.glob(f"*/run/{runs.AGENT}")}
+    if dropped := begun - folder.entries.keys():
+        return (
+            f"{path} holds another sweep, and this one would leave out {len(dropped)} of its runs"
+        )
+    return None
 
 
 def _columns(point: Mapping[str, Any]) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -47,15 +48,27 @@ class Job(msgspec.Struct, frozen=True):
     attachments: dict[str, Attachment]
 
 
-def execute(job: Job, scratch_parent: Path | None = None) -> Outcome:
-    """Trains in a temporary folder, since a worker may not see the sweep's own."""
+def execute(job: Job, scratch: Path | None = None, stop: Path | None = None) -> Outcome:
+    """Trains in `scratch`, from any checkpoint there, until done or until the file `stop` exists.
+
+    A worker that may not see the sweep's folder gets neither, and uses a temporary one.
+    """
     try:
-        with tempfile.TemporaryDirectory(prefix="tdplay-", dir=scratch_parent) as temporary:
-            scratch = Path(temporary)
+        with ExitStack() as stack:
+            if scratch is None:
+                scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="tdplay-")))
             here = {name: file.unpacked(scratch) for name, file in job.attachments.items()}
-            with runs.create(scratch / "run", job.settings | here) as run:
-                run.train(progress=False, curve=False)
-            return {name: (run.path / name).read_bytes() for name in (runs.AGENT, runs.METRICS)}
+            folder, settings = scratch / "run", job.settings | here
+            try:
+                run = stack.enter_context(runs.reopen(folder, settings))
+            except FileNotFoundError, ValueError:  # none yet, or its opponent has moved
+                run = stack.enter_context(runs.create(folder, settings, overwrite=True))
+            run.train(
+                callbacks=[lambda *_: bool(stop and stop.exists())], progress=False, curve=False
+            )
+            if run.remaining:
+                raise KeyboardInterrupt
+            return {name: (folder / name).read_bytes() for name in (runs.AGENT, runs.METRICS)}
     except (Exception, SystemExit) as error:
-        # The checkpoint that a DivergenceError names has gone with the temporary folder.
+        # The checkpoint that a DivergenceError names is not kept.
         return f"{type(error).__name__}: {str(error).partition('. The last good checkpoint')[0]}"

@@ -13,10 +13,13 @@ from typing import Any
 from tdplay.sweeps._job import Job, Outcome, execute
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_SECONDS_TO_SAVE = 10
 
 
 def outcomes(jobs: Sequence[Job], workers: int, scratch: Path) -> Generator[tuple[Job, Outcome]]:
     """Each worker is a pool of its own, because a crash fails every job in its pool."""
+    scratch.mkdir(exist_ok=True)
+    (stop := scratch / "stop").unlink(missing_ok=True)
     waiting = list(reversed(jobs))
     pools = [_new_pool() for _ in range(min(workers, len(jobs)))]
     running: dict[Future[Outcome], tuple[int, Job]] = {}
@@ -24,7 +27,7 @@ def outcomes(jobs: Sequence[Job], workers: int, scratch: Path) -> Generator[tupl
     def start_next(worker: int) -> None:
         if waiting:
             job = waiting.pop()
-            running[pools[worker].submit(execute, job, scratch)] = worker, job
+            running[pools[worker].submit(execute, job, scratch / job.name, stop)] = worker, job
 
     try:
         for worker in range(len(pools)):
@@ -41,8 +44,13 @@ def outcomes(jobs: Sequence[Job], workers: int, scratch: Path) -> Generator[tupl
                 start_next(worker)
                 yield job, outcome
     finally:
-        for pool in pools:
-            pool.shutdown(kill_workers=bool(running))
+        try:
+            stop.touch()
+            wait(running, timeout=_SECONDS_TO_SAVE)
+        finally:
+            for pool in pools:
+                pool.shutdown(kill_workers=bool(running))
+            stop.unlink(missing_ok=True)
 
 
 def _new_pool() -> Any:

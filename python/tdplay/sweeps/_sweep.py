@@ -42,6 +42,7 @@ def sweep(
     settings: Layer | Sequence[Layer] = (),
     workers: int | None = None,
     cluster: str | None = None,
+    overwrite: bool = False,
     tensorboard: bool = False,
     progress: bool = True,
     **options: Any,
@@ -51,6 +52,7 @@ def sweep(
     `grid` maps names such as "learner.lam" to lists. `settings` and `options`, such as
     `games=10_000`, are common to all runs, and are those of a settings file. `cluster` is the
     address of a Dask scheduler; without it, `workers` local processes are used.
+    A sweep that would leave runs in `out` out of its table needs `overwrite`.
     """
     if not isinstance(game, str | None):
         raise TypeError(f'a sweep takes its game as text, such as "file.py:Name", not {game!r}')
@@ -66,7 +68,7 @@ def sweep(
     layers = [nested(plain(layer).items()) for layer in (*common, options)]
     jobs = plan([*layers, {} if game is None else {"game": game}], grid or {}, seeds)
 
-    with opened(Path(out), jobs) as folder:
+    with opened(Path(out), jobs, overwrite) as folder:
         reused = {entry.run for entry in folder.finished()}
         if tensorboard:
             for name in reused:
