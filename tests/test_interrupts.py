@@ -135,12 +135,15 @@ def test_training_on_a_task_stops_and_leaves_a_usable_agent(make, tmp_path):
     assert agent.train(steps=1, progress=False).steps == 1
 
 
+ENDLESS_GAME = tdplay.envs.MDP.from_rows([(0, 0, 0, 1, 1, -1)])  # its value swings for ever
+
+
 @pytest.mark.parametrize(
     "work",
     [
         lambda: table_agent("baird").evaluate(1, max_steps=FOREVER),
         lambda: tdplay.bandits.simulate(runs=FOREVER),
-        lambda: tdplay.dp.value_iteration(tdplay.envs.MDP([[[1]]], [1]), max_sweeps=FOREVER),
+        lambda: tdplay.dp.value_iteration(ENDLESS_GAME, max_sweeps=FOREVER),
     ],
     ids=["evaluate", "bandits", "planning"],
 )

@@ -7,14 +7,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tdplay import envs, games
+from tdplay._planning import Floats, Planner, unsettled
 from tdplay._settings import Count, Positive, Share, checked
 from tdplay.envs import MDP
 from tdplay.games import Game, Position
 from tdplay.policies import policy_table
 
-Floats = NDArray[np.float64]
 MOST_POSITIONS = 200_000
 _LONGEST_EVALUATION = 1000
+_TIE = 1e-13  # a smaller share of a value may be rounding
+_PATIENCE = 3000  # sweeps, beyond one for each state, before the equations are solved instead
 
 
 @dataclass(frozen=True)
@@ -70,12 +72,14 @@ class _Sweeper:
     ) -> None:
         self.mdp = as_mdp(task)
         self.discount: float = checked("discount", discount, Share)
-        self.tolerance: float = checked("tolerance", tolerance, Positive)
+        scale = min(1.0, abs(self.mdp.rows[:, 4]).max())
+        self.tolerance: float = checked("tolerance", tolerance, Positive) * scale
         self.max_sweeps: int = checked("max_sweeps", max_sweeps, Count)
-        self.costs = costs
+        self.costs: bool = checked("costs", costs, bool)
+        self.patience = _PATIENCE + min(self.mdp.states, self.max_sweeps // 2)
         self.values = np.zeros(self.mdp.states)
         self.errors: list[float] = []
-        self.actions = np.zeros(self.mdp.states, np.intp)
+        self.actions = self.mdp.legal.argmax(axis=1)
 
     def action_values(self, illegal: float) -> Floats:
         values = self.mdp._model.back_up(self.values, self.discount)
@@ -88,30 +92,28 @@ class _Sweeper:
         actions = values.argmin(axis=1) if self.costs else values.argmax(axis=1)
         states = np.arange(len(values))
         best = values[states, actions]
-        self.actions = np.where(values[states, self.actions] == best, self.actions, actions)
+        ties = abs(values[states, self.actions] - best) <= _TIE * abs(best)
+        self.actions = np.where(ties, self.actions, actions)
         return self.actions, best
 
     def move_to(self, values: Floats) -> bool:
-        """Returns whether the values have settled."""
+        """Returns whether to stop: the values have settled, or are too slow to."""
         if len(self.errors) == self.max_sweeps:
-            raise ValueError(
-                f"the values still change by {self.errors[-1]:.3g} after "
-                f"{self.max_sweeps:,} sweeps: "
-                "raise max_sweeps or, if some episodes never end, lower the discount"
-            )
+            raise unsettled(self.errors[-1], self.max_sweeps)
         self.errors.append(float(np.abs(values - self.values).max()))
         self.values = values
-        return self.errors[-1] <= self.tolerance
+        return self.errors[-1] <= self.tolerance or len(self.errors) >= self.patience
 
     def evaluate(self, policy: Floats, sweeps: int | None) -> None:
         for _ in range(self.max_sweeps + 1 if sweeps is None else sweeps):
             if self.move_to(np.einsum("sa,sa->s", policy, self.action_values(0))):
                 return
 
-    def solution(self) -> Solution:
-        return Solution(
-            self.values, self.action_values(np.nan), self.best()[0], np.array(self.errors)
-        )
+    def planner(self) -> Planner:
+        return Planner(self.mdp, self.discount, -1 if self.costs else 1, self.max_sweeps)
+
+    def solution(self, policy: NDArray[np.intp]) -> Solution:
+        return Solution(self.values, self.action_values(np.nan), policy, np.array(self.errors))
 
 
 def _chances(mdp: MDP, policy: ArrayLike | None) -> Floats:
@@ -133,8 +135,10 @@ def evaluate_policy(
 ) -> Solution:
     """The values of a policy: each state's action or row of probabilities, or else uniform."""
     sweeper = _Sweeper(task, discount, tolerance, max_sweeps)
-    sweeper.evaluate(_chances(sweeper.mdp, policy), None)
-    return sweeper.solution()
+    chances = _chances(sweeper.mdp, policy)
+    sweeper.evaluate(chances, None)
+    sweeper.values = sweeper.planner().evaluate(chances, sweeper.values)
+    return sweeper.solution(sweeper.best()[0])
 
 
 def policy_iteration(
@@ -152,6 +156,12 @@ def policy_iteration(
     """
     sweeps = checked("sweeps", sweeps, Count | None)
     sweeper = _Sweeper(task, discount, tolerance, max_sweeps, costs)
+    if sweeper.mdp.has_two_sides:
+        # Only from values of 0 is endless play worth a draw, and each win found by a shortest way.
+        sweeper.tolerance, sweeper.patience = 0.0, sweeper.max_sweeps + 1
+        while not sweeper.move_to(sweeper.best()[1]):
+            pass
+        return sweeper.solution(sweeper.actions)
     if sweeps is None:
         # A policy that never ends an episode has no values to converge to, so there is a cap.
         sweeps = _LONGEST_EVALUATION
@@ -159,9 +169,13 @@ def policy_iteration(
     while True:
         actions, values = sweeper.best()
         if sweeper.move_to(values):
-            return sweeper.solution()
+            break
         if sweeps != 1:
             sweeper.evaluate(_chances(sweeper.mdp, actions), sweeps - 1)
+    sign = -1 if costs else 1
+    values, actions = sweeper.planner().optimise(sign * sweeper.values, sweeper.actions)
+    sweeper.values = sign * values + 0.0
+    return sweeper.solution(actions)
 
 
 def value_iteration(

@@ -1,5 +1,6 @@
 """Finite Markov decision processes, to plan in or to learn in."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, Self
 
@@ -11,11 +12,22 @@ from tdplay._settings import Count, checked
 from tdplay.envs._base import MOST_STATES, BuiltIn, Step
 
 _TOLERANCE = 1e-6
+# Gymnasium's wrappers that leave transitions and rewards as they are, and those that map rewards.
+WATCHING_WRAPPERS = {
+    "HumanRendering",
+    "OrderEnforcing",
+    "PassiveEnvChecker",
+    "RecordEpisodeStatistics",
+    "RecordVideo",
+    "RenderCollection",
+    "TimeLimit",
+}
+_REWARD_WRAPPERS = {"ClipReward", "TransformReward"}
 
 
 class MDP(BuiltIn):
     """`transitions[s, a, t]` is the chance that action a leads from state s to state t. It may also
-    be a SciPy sparse matrix with the row s * actions + a.
+    be a SciPy sparse matrix with the row s * actions + a, or a list of one for each action.
 
     `rewards` is indexed by [s], [s, a] or [s, a, t]. `terminal` lists the states that end an
     episode, or is a mask of them. `start` is a state or a distribution; by default any state that
@@ -33,23 +45,13 @@ class MDP(BuiltIn):
         time_limit: int | None = None,
     ) -> None:
         shape, (states, actions, nexts), chances = _entries(transitions)
-        rewards = np.asarray(rewards, float)
-        if rewards.ndim == 0 or rewards.shape != shape[: rewards.ndim]:
-            raise ValueError(
-                f"rewards must have shape {shape[:1]}, {shape[:2]} or {shape}, not {rewards.shape}"
-            )
-        if not np.isfinite(rewards).all():
-            raise ValueError("a reward is NaN or infinite")
-        allowed = np.ones(shape[:2], bool) if legal is None else np.asarray(legal, bool)
-        if allowed.shape != shape[:2]:
-            raise ValueError(f"legal must have shape {shape[:2]}, not {allowed.shape}")
-        ends = np.zeros(shape[0], bool)
-        if np.size(terminal):
-            try:
-                ends[np.asarray(terminal)] = True
-            except IndexError as error:
-                raise ValueError(f"terminal must list states, or be a mask: {error}") from None
-        gains = rewards[(states, actions, nexts)[: rewards.ndim]]
+        ends = _terminal_mask(terminal, shape[0])
+        allowed = np.ones(shape[:2], bool) if legal is None else np.asarray(legal)
+        if allowed.shape != shape[:2] or not np.isin(allowed, (0, 1)).all():
+            raise ValueError(f"legal must be a mask of shape {shape[:2]}, true or false for each")
+        allowed = allowed.astype(bool)
+        entries = (states, actions, nexts)
+        gains = _gains(rewards, shape, entries, ends, _is_sparse_list(transitions))
         rows = np.column_stack([states, actions, nexts, chances, gains, ~ends[nexts]])
         rows = rows[allowed[states, actions] & ~ends[states]]
         self._build("mdp", rows, shape[:2], allowed & ~ends[:, None], start, time_limit)
@@ -79,7 +81,9 @@ class MDP(BuiltIn):
             raise ValueError(f"states and actions are whole numbers from 0 to {MOST_STATES - 1:,}")
         if not np.isin(table[:, 5], (-1, 0, 1)).all():
             raise ValueError("the last column is 1 where the episode goes on, and 0 where it ends")
-        size = max(states or 0, int(indices[:, [0, 2]].max()) + 1)
+        needed = int(indices[:, [0, 2]].max()) + 1
+        if (size := checked("states", states, Count | None) or needed) < needed:
+            raise ValueError(f"the rows name state {needed - 1}, so states cannot be {size}")
         mdp = cls.__new__(cls)
         mdp._build(name, table, (size, int(indices[:, 1].max()) + 1), None, start, time_limit)
         return mdp
@@ -90,12 +94,16 @@ class MDP(BuiltIn):
         inner = env.unwrapped
         if not hasattr(inner, "P"):
             raise ValueError(f"{env} has no table of transitions to plan with")
-        rows = [
-            (state, action, following, chance, reward, not ends)
-            for state, by_action in inner.P.items()
-            for action, outcomes in by_action.items()
-            for chance, following, reward, ends in outcomes
-        ]
+        transforms = _reward_transforms(env)
+        rows = []
+        for state, by_action in inner.P.items():
+            outcomes = [(action, *each) for action, listed in by_action.items() for each in listed]
+            # The table gives a terminal state steps that are never taken, and so never paid for.
+            is_terminal = all(to == state and ends and not r for _, _, to, r, ends in outcomes)
+            for action, chance, following, reward, ends in outcomes:
+                for transform in () if is_terminal else transforms:
+                    reward = transform(reward)
+                rows.append((state, action, following, chance, reward, not ends))
         limit = env.spec.max_episode_steps if env.spec else None
         return cls.from_rows(
             rows, start=getattr(inner, "initial_state_distrib", None), time_limit=limit
@@ -142,8 +150,9 @@ class MDP(BuiltIn):
         super().__init__(name)
 
     def _distribution(self, start: ArrayLike | None) -> NDArray[np.float64]:
+        chances: NDArray[np.float64]
         if start is None:
-            chances = ~self.terminal / max(1, (~self.terminal).sum())
+            chances = ~self.terminal / max(1, int((~self.terminal).sum()))
         else:
             chances = np.asarray(
                 np.arange(self.states) == start if np.ndim(start) == 0 else start, float
@@ -156,6 +165,11 @@ class MDP(BuiltIn):
                 "each that sum to 1"
             )
         return chances
+
+    @property
+    def has_two_sides(self) -> bool:
+        """Whether some step hands the turn to an opponent."""
+        return bool((self.rows[:, 5] < 0).any())
 
     @cached_property
     def _model(self) -> _core.Mdp:
@@ -170,7 +184,7 @@ class MDP(BuiltIn):
         return _core.BuiltInEnv.mdp(self._model, self.time_limit or 0)
 
     def _for_training(self, seed: int) -> Step:
-        if (self.rows[:, 5] < 0).any():
+        if self.has_two_sides:
             raise ValueError("this MDP has two sides, so it is for planning: train on the game")
         return super()._for_training(seed)
 
@@ -178,10 +192,127 @@ class MDP(BuiltIn):
         return {name: value for name, value in super().__getstate__().items() if name != "_model"}
 
 
+def _reward_transforms(env: Any) -> list[Callable[[float], float]]:
+    """Those of the wrappers, innermost first. Refuses whatever else the table `P` leaves out."""
+
+    def refusal(cause: str) -> ValueError:
+        return ValueError(
+            f"the table of transitions does not show what {cause} does: plan in an environment "
+            "without it, or write the task out with MDP.from_rows"
+        )
+
+    def is_gymnasiums(code: Any) -> bool:
+        return bool(code.__module__.startswith("gymnasium."))
+
+    transforms: list[Callable[[float], float]] = []
+    while env is not env.unwrapped:
+        kind = type(env)
+        if not is_gymnasiums(kind) or kind.__name__ not in WATCHING_WRAPPERS | _REWARD_WRAPPERS:
+            raise refusal(f"the wrapper {kind.__name__}")
+        if kind.__name__ in _REWARD_WRAPPERS:
+            transforms.insert(0, env.reward)
+        env = env.env
+    is_toy_text = any(".toy_text." in kind.__module__ for kind in type(env).__mro__)
+    if is_toy_text and not is_gymnasiums(env.step):
+        raise refusal(f"{type(env).__name__}.step")
+    if getattr(env, "fickle_passenger", False):
+        raise refusal("fickle_passenger")
+    return transforms
+
+
+def _terminal_mask(terminal: Any, states: int) -> NDArray[np.bool_]:
+    given = np.ravel(list(terminal) if isinstance(terminal, set | frozenset) else terminal)
+    is_binary = np.isin(given, (0, 1)).all()
+    # As a list, a 0 or 1 for every state would repeat itself, or leave no state to start in.
+    if is_binary and len(given) == states and (states > 1 or given.dtype == bool):
+        return given.astype(bool)
+    ends = np.zeros(states, bool)
+    if len(given):
+        is_list = given.dtype.kind in "iu" and -states <= given.min() <= given.max() < states
+        if not is_list or (is_binary and len(given) > 2):
+            raise ValueError(f"terminal must list some of the {states} states, or be a mask of all")
+        ends[given] = True
+    return ends
+
+
+def _gains(
+    rewards: Any,
+    shape: tuple[int, ...],
+    entries: tuple[NDArray[np.intp], ...],
+    ends: NDArray[np.bool_],
+    by_action: bool,
+) -> NDArray[np.float64]:
+    """The reward of each entry. `by_action` says that the transitions were listed by action."""
+    if hasattr(rewards, "toarray") and rewards.shape == shape[:2]:
+        rewards = rewards.toarray()
+    if is_sparse := hasattr(rewards, "tocoo") or _is_sparse_list(rewards):
+        found, places, paid = _entries(rewards)
+        if found != shape:
+            raise ValueError(f"sparse rewards must have the shape of the transitions, {shape}")
+        keys = [np.ravel_multi_index(each, shape) for each in (places, entries)]
+        distinct, groups = np.unique(np.concatenate(keys), return_inverse=True)
+        table = np.bincount(groups[: len(paid)], paid, len(distinct)).astype(float)
+        gains = table[groups[len(paid) :]]
+    else:
+        table = np.asarray(rewards, float)
+        if by_action and np.shape(rewards) == (shape[1], shape[0], shape[0]):
+            if table.shape == shape and not np.array_equal(table, table.swapaxes(0, 1)):
+                raise ValueError(
+                    "with as many actions as states, rewards could be by [state, action, next] or "
+                    "[action, state, next]: give a sparse matrix of them for each action"
+                )
+            table = table.swapaxes(0, 1)
+        if table.ndim == 0 or table.shape != shape[: table.ndim]:
+            raise ValueError(
+                f"rewards must have shape {shape[:1]}, {shape[:2]} or {shape}, not {table.shape}"
+            )
+        gains = table[entries[: table.ndim]]
+    if not np.isfinite(table).all():
+        raise ValueError("a reward is NaN or infinite")
+    if not is_sparse:
+        _require_paid(table.reshape(shape[0], -1), ends)
+    return gains
+
+
+def _require_paid(rewards: NDArray[np.float64], ends: NDArray[np.bool_]) -> None:
+    """Refuses a reward that is plainly meant for reaching a terminal state, which takes no step.
+
+    One that every state has is a price for each step.
+    """
+    lost = ends & rewards.any(axis=1)
+    by_state = (rewards == rewards[:, :1]).all()
+    if by_state and len(prices := np.unique(rewards[~ends, 0])) == 1:
+        lost &= rewards[:, 0] != prices[0]
+    if lost.any() and (by_state or not rewards[~ends].any()):
+        raise ValueError(
+            f"state {lost.argmax()} is terminal, so its reward would never be paid: a state's "
+            "reward is for a step from it. To pay on arrival give rewards by [state, action, "
+            "next], as np.broadcast_to(rewards, (states, actions, states)) does; or make it 0"
+        )
+
+
+def _is_sparse_list(matrices: Any) -> bool:
+    is_list = isinstance(matrices, list | tuple) or (
+        isinstance(matrices, np.ndarray) and matrices.dtype == object and matrices.ndim == 1
+    )
+    return is_list and any(hasattr(each, "tocoo") for each in matrices)
+
+
 def _entries(
     transitions: Any,
 ) -> tuple[tuple[int, ...], tuple[NDArray[np.intp], ...], NDArray[np.float64]]:
     """The shape, and the indices and values of the entries that are not zero."""
+    if _is_sparse_list(transitions):
+        states = max(np.shape(transitions[0]), default=0)
+        if not all(hasattr(m, "tocoo") and m.shape == (states, states) for m in transitions):
+            raise ValueError("each action needs a sparse matrix of shape (states, states)")
+        parts = [matrix.tocoo() for matrix in transitions]
+        rows, columns, data = (
+            np.concatenate([getattr(part, name) for part in parts])
+            for name in ("row", "col", "data")
+        )
+        taken = np.repeat(np.arange(len(parts)), [part.nnz for part in parts])
+        return (states, len(parts), states), (rows, taken, columns), data
     if hasattr(transitions, "tocoo") and len(transitions.shape) == 2:
         sparse, (pairs, states) = transitions.tocoo(), transitions.shape
         if pairs % states:
@@ -193,7 +324,8 @@ def _entries(
     dense = np.asarray(transitions, float)
     if dense.ndim != 3 or dense.shape[0] != dense.shape[2] or not dense.size:
         raise ValueError(
-            f"transitions must have shape (states, actions, states), not {dense.shape}"
+            f"transitions must have shape (states, actions, states), not {dense.shape}; "
+            "np.stack(matrices, axis=1) makes that from a matrix for each action"
         )
     indices = np.nonzero(dense)
     return dense.shape, indices, dense[indices]
