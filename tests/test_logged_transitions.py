@@ -4,6 +4,7 @@ import gymnasium
 import numpy as np
 import pytest
 
+import tdplay
 from tdplay.experience import Transitions
 
 LOG = """state_0,state_1,action,reward,next_state_0,next_state_1,terminated
@@ -133,3 +134,27 @@ def test_minari(tmp_path, monkeypatch):
     assert np.array_equal(data.state, states[[0, 1, 0, 1]])
     assert np.array_equal(data.next_state, states[[1, 2, 1, 2]])
     assert (data.terminated.tolist(), data.spec.name) == ([0, 1, 0, 1], "CartPole-v1")
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("options", [{}, {"is_slippery": False}, {"max_episode_steps": 7}])
+def test_a_minari_dataset_is_never_tested_in_another_task(options, tmp_path, monkeypatch):
+    minari = pytest.importorskip("minari")
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
+    episode = minari.data_collector.EpisodeBuffer(
+        observations=np.array([0, 4, 8, 9, 13, 14, 15]),
+        actions=np.array([1, 1, 2, 1, 2, 2]),
+        rewards=[0.0] * 5 + [1.0],
+        terminations=[False] * 5 + [True],
+        truncations=[False] * 6,
+        infos={},
+    )
+    lake = gymnasium.make("FrozenLake-v1", **options)
+    log = Transitions.from_minari(minari.create_dataset_from_buffers("ice-v0", [episode], env=lake))
+    agent = tdplay.Agent(log.spec)
+    agent.fit(log)
+    if options:
+        with pytest.raises(ValueError, match="env="):
+            agent.evaluate()
+    scored = agent.evaluate(env=lake if options else None)
+    assert (scored.mean == 1) == ("is_slippery" in options)

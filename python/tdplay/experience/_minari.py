@@ -11,6 +11,7 @@ from tdplay._system import require_package
 from tdplay._tensor_files import Arrays
 from tdplay.envs import Spec
 from tdplay.envs._gymnasium import spec_of_spaces
+from tdplay.envs.mdp import WATCHING_WRAPPERS
 from tdplay.experience._arrays import UNNAMED, checked_columns
 
 
@@ -20,7 +21,7 @@ def read(dataset: Any) -> tuple[Spec, Arrays]:
         dataset = import_module("minari").load_dataset(dataset)
     name = dataset.env_spec.id if dataset.env_spec else UNNAMED
     spec = spec_of_spaces(name, dataset.observation_space, dataset.action_space)
-    if name in envs.names() and envs.env(name).spec.states == spec.states:
+    if name in envs.names() and _is_plain(dataset) and envs.env(name).spec.states == spec.states:
         built_in = envs.env(name).spec
         if (len(built_in.axes), built_in.actions) == (len(spec.axes), spec.actions):
             spec = built_in
@@ -29,6 +30,18 @@ def read(dataset: Any) -> tuple[Spec, Arrays]:
         raise ValueError("the Minari dataset has no episodes")
     names = [name for name in episodes[0] if all(name in episode for episode in episodes)]
     return checked_columns({n: np.concatenate([e[n] for e in episodes]) for n in names}, spec)
+
+
+def _is_plain(dataset: Any) -> bool:
+    """Whether its name alone makes the environment, so that an agent may be tested there."""
+
+    def task(spec: Any) -> tuple[Any, ...]:
+        options = {name: value for name, value in spec.kwargs.items() if name != "render_mode"}
+        wrappers = {wrapper.name for wrapper in spec.additional_wrappers} - WATCHING_WRAPPERS
+        return spec.entry_point, options, spec.max_episode_steps, wrappers
+
+    registered = import_module("gymnasium").registry.get(dataset.env_spec.id)
+    return registered is not None and task(dataset.env_spec) == task(registered)
 
 
 def _columns(episode: Any) -> Arrays:
