@@ -7,19 +7,12 @@ import pytest
 
 import tdplay
 from own_games import Nim
+from regressors import LeastSquares
 from tdplay import cli, dp, features, learners, models, players
 from tdplay.experience import Transitions
 from tdplay.fitting import MovePredictor, accuracy
 
 TICTACTOE = tdplay.game("tictactoe")
-
-
-class LeastSquares:
-    def fit(self, inputs, targets):
-        self.weights = np.linalg.lstsq(inputs.astype(float), targets, rcond=None)[0]
-
-    def predict(self, inputs):
-        return inputs @ self.weights
 
 
 def listed(tmp_path, text, game="tictactoe"):

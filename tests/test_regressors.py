@@ -1,13 +1,16 @@
 """A user's regressor as the value function."""
 
+import json
 import pickle
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import tdplay
+from saved.add import values_at
 from tdplay import learners, models, players, policies
 
 TICTACTOE = tdplay.game("tictactoe")
@@ -121,6 +124,55 @@ def test_what_a_regressor_cannot_do_is_explained(tmp_path):
         agent.move(TICTACTOE.position("14253"))
     with pytest.raises(ValueError, match="fit and predict"):
         models.Regressor(Lookup)
+
+
+@pytest.mark.parametrize(
+    ("subject", "learner", "cause"),
+    [
+        *(
+            ("FrozenLake-v1", learners.QLearning(**{name: value}), name)
+            for name, value in dict(
+                lam=0.5, n=3, residual=True, double=True, initial=1.0, horizon=5, step_size=0.1
+            ).items()
+        ),
+        ("FrozenLake-v1", learners.DQN(), "DQN"),
+        ("FrozenLake-v1", learners.MonteCarlo(), "MonteCarlo"),
+        ("tictactoe", learners.TD(optimizer="adam"), "optimizer"),
+        ("tictactoe", learners.TD(slip=0.1), "slip"),
+        ("tictactoe", learners.LambdaReturn(replay=learners.Replay()), "replay"),
+    ],
+)
+def test_a_learners_setting_that_would_do_nothing_is_refused(subject, learner, cause):
+    with pytest.raises(ValueError, match=cause):
+        tdplay.Agent(subject, model=Lookup(), learner=learner)
+
+
+def test_an_argument_that_would_do_nothing_is_refused():
+    agent, games = tdplay.Agent(TICTACTOE, model=Lookup()), tdplay.record(TICTACTOE, games=2)
+    for call, cause in [
+        (lambda: agent.fit(games, step_size=0.1), "step_size"),
+        (lambda: agent.fit(games, epochs=2), "partial_fit"),
+        (lambda: tdplay.Agent(TICTACTOE).fit(games, step_size=0.1), "mean"),
+        (lambda: tdplay.distill(agent, Lookup(), games, epsilon=0.1), "or data"),
+        (lambda: tdplay.distill(agent, Lookup(), steps=10), "number of games"),
+        (lambda: tdplay.Agent(TICTACTOE, model=models.Regressor(Lookup(), crossed=False)), "cross"),
+        (lambda: tdplay.Agent(TICTACTOE, model=models.Regressor(Incremental(), window=9)), "wind"),
+        (lambda: tdplay.bandits.Chooser(2, policies.Softmax(random_start=2)), "for games"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            call()
+
+
+@pytest.mark.parametrize("name", ["v1-regressor-game", "v1-regressor-task"])
+def test_a_pickle_from_an_earlier_version_opens_and_trains(name):
+    path = Path(__file__).with_name("saved") / name
+    agent = pickle.loads(path.with_suffix(".pickle").read_bytes())
+    expected = json.loads(path.with_suffix(".json").read_text())
+    assert (agent.games, agent.steps) == (expected["games"], expected["steps"])
+    for case, values in expected["values"].items():
+        assert values_at(agent, case) == pytest.approx(values, abs=1e-5)
+    assert agent.train(games=10, progress=False).games == 10
+    assert values_at(agent, case) != pytest.approx(values, abs=1e-5)
 
 
 def test_sparse_inputs_are_the_dense_ones():

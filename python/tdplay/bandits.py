@@ -30,6 +30,8 @@ class Curves:
 def _method(policy: Policy, step_size: Rate | None, initial: float) -> _core.BanditMethod:
     if checked("step_size", step_size, Rate | None) == 0:
         raise ValueError("a step size of 0 learns nothing; None gives sample averages")
+    if getattr(policy, "greedy_side", 0) or getattr(policy, "random_start", 0):
+        raise ValueError("greedy_side and random_start are for games: leave them out for a bandit")
     return _core.BanditMethod(
         (Greedy() if isinstance(policy, UCB) else policy)._native(),
         native_rate(step_size or 0.0),

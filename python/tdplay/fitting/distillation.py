@@ -28,28 +28,35 @@ def distill(
     student: Any,
     data: experience.Games | experience.Transitions | None = None,
     *,
-    games: int = 5000,
-    steps: int = 50_000,
-    epsilon: float = 0.5,
+    games: int | None = None,
+    steps: int | None = None,
+    epsilon: float | None = None,
     epochs: int | None = None,
     step_size: schedules.Rate | None = None,
     seed: int = 0,
 ) -> Agent:
     """Fits `student`, an agent or just a model, to the teacher's values, and returns the agent.
 
-    It learns every legal move in the positions of `data`. Without data the teacher plays `games`,
-    or `steps` of a task, with the share `epsilon` of its moves at random.
+    It learns every legal move in the positions of `data`. Without data the teacher plays `games`
+    (5,000), or `steps` of a task (50,000), with the share `epsilon` (0.5) of its moves at random.
     """
     if not isinstance(teacher, Agent):
         raise TypeError(f"the teacher must be an agent, not {teacher!r}")
-    games, steps = checked("games", games, Count), checked("steps", steps, Count)
-    epsilon, epochs = checked("epsilon", epsilon, Share), checked("epochs", epochs, Count | None)
+    if data is not None and any(each is not None for each in (games, steps, epsilon)):
+        raise ValueError("games, steps and epsilon say how to make data: give them or data")
+    if (games if isinstance(teacher, TaskAgent) else steps) is not None:
+        raise ValueError("a game's teacher plays a number of games, and a task's a number of steps")
+    games = checked("games", games, Count | None) or 5000
+    steps = checked("steps", steps, Count | None) or 50_000
+    epsilon = checked("epsilon", 0.5 if epsilon is None else epsilon, Share)
+    epochs = checked("epochs", epochs, Count | None)
     step_size = checked("step_size", step_size, schedules.Rate | None)
     rng = np.random.default_rng(checked("seed", seed, Tally))
     pupil = student if isinstance(student, Agent) else _agent_with(student, teacher, seed)
     if pupil._subject() != teacher._subject():
         raise ValueError(f"a teacher of {teacher.name} cannot teach {pupil.name}")
     source, model = value_model(teacher), value_model(pupil)
+    model.require_used(epochs, step_size)
     observations: NDArray[Any]
     actions: Indices | None = None
     if isinstance(teacher, TaskAgent):
@@ -69,6 +76,8 @@ def distill(
         model.fit(observations, targets, actions, model.step_sizes(passes, step_size), rng)
         if actions is None:
             recorded.keep_for_training(model, observations, targets)
+        else:
+            model.restrict(model.support_with(observations, actions))
     return pupil
 
 
@@ -123,8 +132,11 @@ def _action_values(
     assert isinstance(pupil, TaskAgent)
     batch = recorded.require_transitions(data, teacher.spec)
     states, legal = _distinct(batch.state, np.asarray(data.legal, bool))
+    source = value_model(teacher)
+    if source.support:
+        legal = source.support.among(source.cells(states), legal)
     rows, actions = legal.nonzero()
-    values = teacher._task.sign * pupil._task.sign * value_model(teacher).predict(states)
+    values = teacher._task.sign * pupil._task.sign * source.predict(states)
     return states[rows], values[rows, actions], actions
 
 

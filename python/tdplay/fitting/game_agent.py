@@ -10,7 +10,6 @@ from tdplay.features import OneHot
 from tdplay.fitting import lockstep, self_play
 from tdplay.fitting.regressor_agent import RegressorAgent
 from tdplay.fitting.successors import Indices, Successors
-from tdplay.fitting.value_models import RegressorModel
 from tdplay.game_agent import GameAgent
 from tdplay.games import Position
 from tdplay.learners import GameLearner, LambdaReturn
@@ -27,10 +26,7 @@ class RegressorGameAgent(RegressorAgent, GameAgent):
             learner = LambdaReturn(lam=0.8, tactics=True)
             preset = config.Config(OneHot(), parts["model"], learner, EpsilonGreedy(0.2))
         super()._assemble(game, preset, parts)
-        for setting in ("search", "replay", "patience", "slip"):
-            if getattr(self.config.learner, setting, None):
-                raise ValueError(f"the learner's setting {setting!r} is not for a regressor")
-        self._regressor = RegressorModel(self._machinery)
+        self._adopt(preset, parts, game=True)
 
     def move(
         self, position: Position, *, depth: int | None = None, seconds: float | None = None

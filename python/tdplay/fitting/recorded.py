@@ -18,7 +18,7 @@ from tdplay.fitting.lockstep import BATCH_GAMES
 from tdplay.fitting.successors import Floats, lengths_of
 from tdplay.fitting.value_models import RegressorModel, ValueModel, value_model
 from tdplay.games import Game
-from tdplay.schedules import Rate
+from tdplay.schedules import Rate, native_rate, spans_budget
 from tdplay.task_agent import TaskAgent
 
 if TYPE_CHECKING:
@@ -90,6 +90,11 @@ def keep_for_training(model: ValueModel, *columns: NDArray[Any]) -> None:
         model.remember(*columns)
 
 
+def _final(rate: Rate) -> float:
+    """A policy that changes in training is valued as it ends."""
+    return native_rate(rate).at(1.0 if spans_budget(rate) else 2.0**63)
+
+
 def fit(
     agent: Agent, data: object, iterations: int | None, epochs: int | None, step_size: Rate | None
 ) -> FitReport:
@@ -97,13 +102,20 @@ def fit(
     iterations = checked("iterations", iterations, Count | None)
     epochs = checked("epochs", epochs, Count | None)
     step_size = checked("step_size", step_size, Rate | None)
+    model.require_used(epochs, step_size)
     agent._machinery.experience.rounds += 1  # so that a second fit shuffles in another order
     rng = np.random.default_rng([agent.seed, agent._machinery.experience.rounds])
     if isinstance(agent, TaskAgent):
         batch = require_transitions(data, agent.spec)
         iterations, epochs = iterations or (10_000 if model.is_exact else 100), epochs or 2
         sizes = np.reshape(model.step_sizes(iterations * epochs, step_size), (iterations, epochs))
-        made, error = iterate(model, batch, agent.config.learner.discount, sizes.tolist(), rng)
+        support = model.support_with(batch.state, batch.action)
+        try:
+            made, error = iterate(model, batch, support, _final, sizes.tolist(), rng)
+        except KeyboardInterrupt:
+            model.restrict(support)  # what is fitted so far may be used
+            raise
+        model.restrict(support)
         keep_for_training(model, *batch)
         return FitReport(len(batch.reward), made, time.perf_counter() - started, error)
     if iterations is not None:

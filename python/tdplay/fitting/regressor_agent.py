@@ -5,11 +5,15 @@ import time
 from dataclasses import replace
 from typing import Any, NoReturn
 
+import msgspec
 import numpy as np
 
 from tdplay import _core
 from tdplay._loading import untrained
+from tdplay._support import Support
 from tdplay.agent import Agent
+from tdplay.config import Config
+from tdplay.fitting.regressor_settings import as_trained, require_honoured
 from tdplay.fitting.self_play import RateNow
 from tdplay.fitting.value_models import RegressorModel
 from tdplay.games import Position
@@ -29,6 +33,18 @@ class RegressorAgent(Agent):
     def estimator(self) -> Any:
         """The object that was given as the model. It is fitted in place."""
         return self._regressor.estimator
+
+    def _adopt(self, preset: str | Config, parts: dict[str, Any], game: bool) -> None:
+        """Makes the regressor, once the machinery is built."""
+        config = self.config
+        # The machinery fills in a step size and an optimiser, which only its own model would use.
+        given = parts["learner"]
+        if isinstance(preset, Config) and not parts["model"]:
+            given = given or preset.learner
+        learner = given or msgspec.structs.replace(config.learner, step_size=None, optimizer=None)
+        self._machinery.config = msgspec.structs.replace(config, learner=learner)
+        require_honoured(self.config, game)
+        self._regressor = RegressorModel(self._machinery)
 
     def _round(self, run: Run, now: RateNow, rng: np.random.Generator) -> float:
         """Plays, counts and fits. Returns the mean squared error learnt from."""
@@ -71,13 +87,14 @@ class RegressorAgent(Agent):
 
     def __reduce__(self) -> tuple[Any, ...]:
         experience, regressor = self._machinery.experience, self._regressor
+        support = regressor.support and (regressor.support.cells, regressor.support.logged)
         kept = ("_moves_made", "_run", "_budget")
         return (
             _unpickled,
             (
                 (self._subject(), self._attachment(), self.config, self._seed),
                 {name: getattr(experience, name) for name in _COUNTERS},
-                {"is_fitted": regressor.is_fitted, "memory": regressor.memory},
+                {"is_fitted": regressor.is_fitted, "memory": regressor.memory, "support": support},
             ),
             {name: value for name, value in vars(self).items() if name in kept},
         )
@@ -86,9 +103,14 @@ class RegressorAgent(Agent):
 def _unpickled(
     recipe: tuple[Any, ...], counters: dict[str, float], learnt: dict[str, Any]
 ) -> RegressorAgent:
-    agent = untrained(*recipe)
+    subject, attachment, config, seed = recipe
+    if "support" not in learnt:
+        config = as_trained(config, game=isinstance(subject, str))
+    agent = untrained(subject, attachment, config, seed)
     assert isinstance(agent, RegressorAgent)
-    vars(agent._regressor).update(learnt)
+    regressor, support = agent._regressor, learnt.get("support")
+    regressor.is_fitted, regressor.memory = learnt["is_fitted"], learnt["memory"]
+    regressor.restrict(support and Support(*support))
     for name, count in counters.items():
         setattr(agent._machinery.experience, name, count)
     return agent

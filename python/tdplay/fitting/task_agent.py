@@ -16,7 +16,6 @@ from tdplay.fitting.episodes import Choose, Step, play_episodes
 from tdplay.fitting.fitted_q import iterate
 from tdplay.fitting.regressor_agent import RegressorAgent
 from tdplay.fitting.successors import Indices, Successors
-from tdplay.fitting.value_models import RegressorModel, value_model
 from tdplay.games import Position
 from tdplay.learners import QLearning
 from tdplay.models import Linear
@@ -38,11 +37,11 @@ class RegressorTaskAgent(RegressorAgent, TaskAgent):
             preset = config.Config(Raw(), parts["model"], QLearning(), EpsilonGreedy(0.2))
         super()._assemble(task, preset, parts)
         self._encoder = self._task.player(acts=False)
-        self._regressor = RegressorModel(self._machinery)
-        value_model(self)  # refuses a learner of V
+        self._adopt(preset, parts, game=False)
         # With the regressor's values as its inputs and weights that pass them on, the core acts,
         # masks and records as it does for any agent.
-        values = Function(lambda state: self._regressor.predict(state[None])[0], self.spec.actions)
+        model = self._regressor
+        values = Function(lambda state: model.supported_values(state[None])[0], self.spec.actions)
         reader = config.Config(values, Linear(), QLearning(costs=self._task.sign < 0), Greedy())
         self._task = TaskMachinery(self.spec, reader, self._seed)
         self._task.model.tensors()["layer0.weight"][0][:] = np.eye(self.spec.actions)
@@ -71,7 +70,7 @@ class RegressorTaskAgent(RegressorAgent, TaskAgent):
         def choose(states: NDArray[np.float32], legal: NDArray[np.bool_]) -> Indices:
             if not legal.any(axis=1).all():
                 raise ValueError("an action mask allows no action, though the episode goes on")
-            values = self._regressor.predict(states)[legal]
+            values = self._regressor.supported_values(states)[legal]
             blank = np.zeros(len(values), np.uint8)
             ends = legal.sum(axis=1).cumsum().astype(np.uint64)
             moves = Successors(blank, blank.view(np.int8), blank.view(bool), values, ends)
@@ -103,7 +102,8 @@ class RegressorTaskAgent(RegressorAgent, TaskAgent):
         steps = [step for episode in episodes for step in episode]
         batch = Step(*model.remember(*map(np.array, zip(*steps, strict=True))))
         sizes = [model.step_sizes(1)] * _ITERATIONS_A_ROUND
-        _, error = iterate(model, batch, self.config.learner.discount, sizes, rng)
+        model.restrict(None)  # play now tries any action that is overrated, and so corrects it
+        _, error = iterate(model, batch, None, now, sizes, rng)
         self._returns += map(_return, episodes)
         experience.games += count
         experience.steps += len(steps)

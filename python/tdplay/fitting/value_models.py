@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 
 from tdplay import _core
 from tdplay._machinery import FLOAT_BYTES, GameMachinery, Machinery
+from tdplay._support import Cells, Support, cells_of, is_tabular
 from tdplay._system import require_memory
 from tdplay._task_machinery import TaskMachinery
+from tdplay.envs import Spec
 from tdplay.fitting.successors import Floats, Indices, Successors
 from tdplay.models import Regressor, Table
 from tdplay.schedules import Rate, native_rate, spans_budget
@@ -28,11 +30,45 @@ class ValueModel:
     Larger is better, so a task's costs are negated.
     """
 
+    starts_afresh = False  # at each fit
+
     def __init__(self, machinery: Machinery) -> None:
         self.machinery = machinery
-        self.actions = machinery._spec.actions if isinstance(machinery, TaskMachinery) else 1
+        self.actions = self.spec.actions if isinstance(machinery, TaskMachinery) else 1
         model = machinery.config.model
         self.is_exact = isinstance(model, Table) and model.output == "identity"
+
+    @property
+    def spec(self) -> Spec:
+        assert isinstance(self.machinery, TaskMachinery)
+        return self.machinery._spec
+
+    @property
+    def support(self) -> Support | None:
+        """Of the logs that it has learnt from, if it has learnt from nothing else."""
+        raise NotImplementedError
+
+    def restrict(self, support: Support | None) -> None:
+        """From now on it acts only within `support`."""
+        raise NotImplementedError
+
+    def support_with(self, observations: Observations, actions: Indices) -> Support | None:
+        """What it will have learnt of once it is fitted to these too."""
+        logged = Support.of(self.cells(observations), actions, self.actions)
+        if self.starts_afresh:
+            return logged
+        if self.support:
+            return self.support | logged
+        return None if self.machinery.experience.steps else logged
+
+    def cells(self, observations: Observations) -> Cells:
+        assert isinstance(self.machinery, TaskMachinery)
+        return cells_of(observations, self.spec, self.machinery.config, self.machinery.function)
+
+    def require_used(self, epochs: int | None, step_size: Rate | None) -> None:
+        """Refuses an argument of `fit` or `distill` that would have no effect."""
+        if step_size is not None and self.is_exact and is_tabular(self.machinery.config):
+            raise ValueError("a table takes the mean of its targets, so leave step_size out")
 
     def predict(self, observations: Observations) -> Floats:
         """A row for each observation, with a column for each action, or one for a game."""
@@ -92,6 +128,26 @@ class NativeModel(ValueModel):
         self._estimates = task.estimates if task else 1
         self._offset = task.sign * task._learner.initial if task else 0.0
 
+    @property
+    def support(self) -> Support | None:
+        return None if self.machinery.experience.steps else vars(self.machinery).get("support")
+
+    def restrict(self, support: Support | None) -> None:
+        with self._agent._weights_lock:
+            vars(self.machinery)["support"] = support
+            if support and is_tabular(self.machinery.config):
+                self._lower_entries(support)
+                self._copy_to_target()
+
+    def _lower_entries(self, support: Support) -> None:
+        """A table holds its support in its values, so training and exports start from that too."""
+        weights = self._agent._weight_views()["layer0.weight"]
+        rows = support.cells if support.anywhere.all() else np.arange(len(weights), dtype=np.uint64)
+        for first in range(0, self._estimates * self.actions, self.actions):
+            entries = weights[:, first : first + self.actions]
+            values = entries[rows].astype(float) + self._offset
+            entries[rows] = support.lowered(rows[:, None], values) - self._offset
+
     def predict(self, observations: Observations) -> Floats:
         with self._agent._weights_lock:
             outputs = self.rows(observations).predict()
@@ -115,6 +171,9 @@ class NativeModel(ValueModel):
                 for step in steps:
                     with self.learning(step):
                         rows.fit_values(wanted, outputs, step, int(rng.integers(2**63)))
+        self._copy_to_target()
+
+    def _copy_to_target(self) -> None:
         if target := self.machinery.target:
             with self._agent._weights_lock:
                 for name, views in self.machinery.model.tensors().items():
@@ -153,9 +212,29 @@ class RegressorModel(ValueModel):
         self.settings = machinery.config.model
         self.estimator = self.settings.estimator
         self.is_incremental = hasattr(self.estimator, "partial_fit")
+        self.starts_afresh = not self.is_incremental
+        self._support: Support | None = None
         self.is_fitted = self.settings.fitted or hasattr(self.estimator, "n_features_in_")
         # The latest samples, for an estimator that starts afresh at each fit.
         self.memory: tuple[NDArray[Any], ...] = ()
+
+    @property
+    def support(self) -> Support | None:
+        return self._support
+
+    def restrict(self, support: Support | None) -> None:
+        self._support = support
+
+    def require_used(self, epochs: int | None, step_size: Rate | None) -> None:
+        if step_size is not None:
+            raise ValueError("a regressor takes no step_size: set the estimator's own")
+        if epochs not in (None, 1) and not self.is_incremental:
+            raise ValueError("epochs are calls of partial_fit, which this estimator lacks")
+
+    def supported_values(self, observations: Observations) -> Floats:
+        """The values to act by."""
+        values = self.predict(observations)
+        return self.support.lowered(self.cells(observations), values) if self.support else values
 
     def predict(self, observations: Observations) -> Floats:
         if not (self.is_fitted and len(observations)):
