@@ -134,7 +134,7 @@ def test_the_commands_take_a_game_and_never_import_one(tmp_path, monkeypatch, ca
     game = "mine.py:Nim"
     assert status("check", game) == 0
     assert status("train", game, "--games", 20, "--out", "run") == 0
-    assert status("train", game, "--games", 20, "--out", "run", "--resume") == 0
+    assert status("train", game, "--games", 40, "--out", "run", "--extend") == 0
     assert tdplay.load("run/agent.safetensors", game=Nim).games == 40
     for command in (
         ["match", "run", "random", "--games", 4],

@@ -3,6 +3,7 @@
 
 #include <pybind11/native_enum.h>
 
+#include "bindings/partial.hpp"
 #include "bindings/python_env.hpp"
 
 namespace tdplay {
@@ -171,14 +172,14 @@ void bind_runs(py::module_& module) {
            })
       .def("play",
            [](TaskPlayer& player, Env& env, uint64_t episodes, uint64_t most_steps, uint64_t seed) {
-             return with_env(env, [&] {
-               std::vector<std::pair<double, uint64_t>> results;
+             std::vector<std::pair<double, uint64_t>> results;
+             const auto play = [&] {
                while (results.size() < episodes) {
                  Rng rng(seed, Stream::play, results.size());
                  results.push_back(player.play_episode(env, most_steps, rng));
                }
-               return results;
-             });
+             };
+             return keeping_partial([&] { with_env(env, play); }, [&] { return results; });
            });
 }
 

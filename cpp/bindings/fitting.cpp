@@ -1,6 +1,7 @@
 // The bindings of recorded experience, games in lockstep, and supervised fitting.
 #include "bindings/any_game.hpp"
 #include "bindings/bindings.hpp"
+#include "bindings/partial.hpp"
 #include "learning/control.hpp"
 #include "learning/supervised.hpp"
 
@@ -74,19 +75,23 @@ void bind_lockstep(py::module_& module) {
                                 int opening_moves, size_t threads, float epsilon) {
     // A player that meets itself would only repeat its game from the other seat.
     const size_t games_per_opening = &first == &second ? 1 : 2;
-    Scripts scripts;
-    std::vector<float> scores;
-    {
+    std::vector<GameResult> results;
+    const auto play = [&] {
       const py::gil_scoped_release released;
-      for (const GameResult& result :
-           game.match(first, second,
-                      {games, seed, opening_moves, threads, epsilon, true, games_per_opening})) {
+      results = game.match(
+          first, second,
+          {games, seed, opening_moves, threads, epsilon, true, games_per_opening, &results});
+    };
+    return keeping_partial(play, [&] {
+      Scripts scripts;
+      std::vector<float> scores;
+      for (const GameResult& result : results) {
         scripts.branches.insert(scripts.branches.end(), result.script.begin(), result.script.end());
         scripts.ends.push_back(scripts.branches.size());
         scores.push_back(result.score);
       }
-    }
-    return py::make_tuple(taken(scripts.branches), taken(scripts.ends), taken(scores));
+      return py::make_tuple(taken(scripts.branches), taken(scripts.ends), taken(scores));
+    });
   });
 }
 
@@ -203,21 +208,31 @@ py::tuple record_task(TaskPlayer& player, Env& env, size_t steps, float epsilon,
     std::ranges::copy(percept.observation, observations[when].data() + step * axes);
     std::ranges::copy(percept.legal, masks[when].data() + step * spaces.actions);
   };
-  for (size_t step = 0; step < steps; ++step) {
-    if (step % 64 == 0) poll_interrupt();
-    if (step == 0 || percept.terminated || percept.truncated) env.reset(rng, percept);
-    note(step, 0);
-    actions[step] =
-        rng.uniform() < epsilon ? player.act_at_random(percept, rng) : player.act(percept, rng);
-    env.step(actions[step], rng, percept);
-    note(step, 1);
-    rewards[step] = static_cast<float>(percept.reward);
-    terminated[step] = percept.terminated ? 1 : 0;
-    truncated[step] = percept.truncated || (step + 1 == steps && !percept.terminated) ? 1 : 0;
-  }
-  return py::make_tuple(taken(observations[0]), taken(actions), taken(rewards),
-                        taken(observations[1]), taken(terminated), taken(truncated),
-                        taken(masks[0]), taken(masks[1]));
+  size_t step = 0;
+  const auto play = [&] {
+    for (; step < steps; ++step) {
+      if (step % 64 == 0) poll_interrupt();
+      if (step == 0 || percept.terminated || percept.truncated) env.reset(rng, percept);
+      note(step, 0);
+      actions[step] =
+          rng.uniform() < epsilon ? player.act_at_random(percept, rng) : player.act(percept, rng);
+      env.step(actions[step], rng, percept);
+      note(step, 1);
+      rewards[step] = static_cast<float>(percept.reward);
+      terminated[step] = percept.terminated ? 1 : 0;
+      truncated[step] = percept.truncated ? 1 : 0;
+    }
+  };
+  return keeping_partial(play, [&] {
+    if (step > 0 && terminated[step - 1] == 0) truncated[step - 1] = 1;
+    const auto played = [&](auto& column) {
+      column.resize(column.size() / std::max<size_t>(steps, 1) * step);
+      return taken(column);
+    };
+    return py::make_tuple(played(observations[0]), played(actions), played(rewards),
+                          played(observations[1]), played(terminated), played(truncated),
+                          played(masks[0]), played(masks[1]));
+  });
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // The module itself, and the bindings of games, players and matches.
 #include "bindings/any_game.hpp"
 #include "bindings/bindings.hpp"
+#include "bindings/partial.hpp"
 
 namespace tdplay {
 namespace {
@@ -102,17 +103,25 @@ void bind_players(py::module_& module) {
 
 py::tuple play_match(const AnyGame& game, const PlayerSpec& first, const PlayerSpec& second,
                      size_t games, uint64_t seed, int opening_moves, size_t threads) {
-  std::vector<float> scores;
-  std::vector<uint64_t> signatures;
-  {
+  std::vector<GameResult> results;
+  const auto play = [&] {
     const py::gil_scoped_release released;
-    for (const GameResult& result :
-         game.match(first, second, {games, seed, opening_moves, threads})) {
+    results = game.match(first, second,
+                         {.games = games,
+                          .seed = seed,
+                          .opening_moves = opening_moves,
+                          .threads = threads,
+                          .partial = &results});
+  };
+  return keeping_partial(play, [&] {
+    std::vector<float> scores;
+    std::vector<uint64_t> signatures;
+    for (const GameResult& result : results) {
       scores.push_back(result.score);
       signatures.push_back(result.signature);
     }
-  }
-  return py::make_tuple(array_of<float>(scores), array_of<uint64_t>(signatures));
+    return py::make_tuple(array_of<float>(scores), array_of<uint64_t>(signatures));
+  });
 }
 
 }  // namespace

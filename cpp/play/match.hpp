@@ -1,10 +1,12 @@
 // Games between two players. Each opening, with its dice, is played once from each seat.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <unordered_set>
 #include <vector>
 
@@ -14,6 +16,13 @@
 
 namespace tdplay {
 
+struct GameResult {
+  float score;         // for the first of the two players
+  uint64_t signature;  // equal for games with the same seats and moves
+  std::vector<Branch> script;
+  bool finished = false;
+};
+
 struct MatchSettings {
   size_t games;
   uint64_t seed;
@@ -22,12 +31,8 @@ struct MatchSettings {
   float epsilon = 0;  // the share of moves that are uniformly random instead
   bool recording = false;
   size_t games_per_opening = 2;
-};
-
-struct GameResult {
-  float score;         // for the first of the two players
-  uint64_t signature;  // equal for games with the same seats and moves
-  std::vector<Branch> script;
+  // If the match throws, this gets the games before the first unfinished one.
+  std::vector<GameResult>* partial = nullptr;
 };
 
 template <Game G>
@@ -35,15 +40,16 @@ class Match {
  public:
   using MakePlayer = std::function<std::unique_ptr<Player<G>>(int which)>;
 
-  Match(const G& game, const MatchSettings& settings) : game_(game), settings_(settings) {
-    choose_openings();
-  }
+  Match(const G& game, const MatchSettings& settings)
+      : game_(game),
+        settings_(settings),
+        openings_(settings.games / settings.games_per_opening + 1) {}
 
   // Every game has its own generators, so the threads do not change the result.
   std::vector<GameResult> play(const MakePlayer& make_player) {
     std::vector<GameResult> results(settings_.games);
     std::atomic<size_t> next = 0;
-    run_team(settings_.threads, [&](size_t) {
+    const auto play_games = [&](size_t) {
       const std::array players{make_player(0), make_player(1)};
       States<G> scratch;
       Line<G> line(game_, game_.start());
@@ -53,15 +59,25 @@ class Match {
         Rng dice = begin(line, number, opener);
         results[number] = finish(line, number, dice, players, opener);
         if (settings_.recording) append_script(line, scratch, results[number].script);
+        results[number].finished = true;
       }
-    });
+    };
+    try {
+      run_team(settings_.threads, play_games);
+    } catch (...) {
+      results.erase(std::ranges::find(results, false, &GameResult::finished), results.end());
+      if (settings_.partial != nullptr) *settings_.partial = std::move(results);
+      throw;
+    }
     return results;
   }
 
   // Plays a game's opening, and returns the generator of its dice.
   Rng begin(Line<G>& line, size_t number, RandomPlayer<G>& opener) const {
-    open(line, openings_[number / settings_.games_per_opening], opener);
-    return {settings_.seed, Stream::dice, number / settings_.games_per_opening};
+    const size_t index = number / settings_.games_per_opening;
+    if (index >= chosen_) choose_openings(index);
+    open(line, openings_[index], opener);
+    return {settings_.seed, Stream::dice, index};
   }
 
  private:
@@ -76,21 +92,25 @@ class Match {
   }
 
   // Prefers openings that are unfinished and new, and starts over when new ones run out.
-  void choose_openings() {
+  // They are chosen a block at a time, so that a long match starts to play at once.
+  void choose_openings(size_t needed) const {
     constexpr int kTries = 20;
-    std::unordered_set<uint64_t> used;
+    constexpr size_t kBlock = 64;
+    poll_interrupt();
+    const std::scoped_lock lock(choosing_);
+    if (needed < chosen_) return;
     Line<G> line(game_, game_.start());
     RandomPlayer<G> opener;
-    for (uint64_t candidate = 0;
-         settings_.games_per_opening * openings_.size() < settings_.games;) {
-      if (openings_.size() % 1024 == 0) poll_interrupt();
+    const size_t end = std::min(needed + kBlock, openings_.size());
+    for (size_t index = chosen_; index < end; ++index) {
       for (int tries = settings_.opening_moves == 0 ? 0 : kTries; tries > 0; --tries) {
-        open(line, ++candidate, opener);
-        if (!line.outcome() && used.insert(game_.key(line.state())).second) break;
-        if (tries == kTries / 2) used.clear();
+        open(line, ++candidate_, opener);
+        if (!line.outcome() && used_.insert(game_.key(line.state())).second) break;
+        if (tries == kTries / 2) used_.clear();
       }
-      openings_.push_back(candidate);
+      openings_[index] = candidate_;
     }
+    chosen_ = end;
   }
 
   GameResult finish(Line<G>& line, size_t number, Rng& dice,
@@ -113,7 +133,11 @@ class Match {
 
   const G& game_;
   MatchSettings settings_;
-  std::vector<uint64_t> openings_;  // the number of each pair's generator
+  mutable std::vector<uint64_t> openings_;  // the number of each pair's generator
+  mutable std::atomic<size_t> chosen_ = 0;
+  mutable std::mutex choosing_;
+  mutable std::unordered_set<uint64_t> used_;
+  mutable uint64_t candidate_ = 0;
 };
 
 }  // namespace tdplay

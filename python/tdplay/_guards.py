@@ -77,6 +77,15 @@ class Interrupted(KeyboardInterrupt):
         self.done = done
 
 
+@contextmanager
+def keeping(done: Any) -> Iterator[None]:
+    """For work that changes `done` in place, so that it is worth having after Ctrl-C."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise Interrupted(done) from None
+
+
 def keeping_partial[T](work: Callable[[], Any], convert: Callable[[Any], T]) -> T:
     """The converted result of a call of the core. After Ctrl-C, `Interrupted` carries it."""
     try:

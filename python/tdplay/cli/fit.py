@@ -1,15 +1,13 @@
 """tdplay fit"""
 
 import itertools
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from tdplay import experience, fitting, models, players, read_games
-from tdplay._guards import Interrupted
+from tdplay._guards import keeping
 from tdplay.agent import Agent
 from tdplay.cli._output import OverwriteOption, claimed, whole_or_partial
 from tdplay.cli._shared import GameOption
@@ -70,12 +68,11 @@ def fit(
         if config:
             agent = Agent(subject, preset=agent.config.updated(read_toml(config)), seed=seed)
         if teacher:
-            source = load_agent(teacher, game)
-            if model and not config and preset == "default":
-                return fitting.distill(source, model, dataset, epochs=epochs, seed=seed)
-            with _keeping(agent):
-                return fitting.distill(source, agent, dataset, epochs=epochs, seed=seed)
-        with _keeping(agent):
+            student = model if model and not config and preset == "default" else agent
+            return fitting.distill(
+                load_agent(teacher, game), student, dataset, epochs=epochs, seed=seed
+            )
+        with keeping(agent):
             report = agent.fit(dataset, iterations=iterations, epochs=epochs)
         print(
             f"Fitted {report.samples:,} samples of {agent.name} in {report.seconds:.1f} s; "
@@ -87,14 +84,6 @@ def fit(
         path = _unused_name(out) if stopped else out
         result.save(path)
         print(f"Saved {path}")
-
-
-@contextmanager
-def _keeping(learner: Agent | fitting.MovePredictor) -> Iterator[None]:
-    try:
-        yield
-    except KeyboardInterrupt:
-        raise Interrupted(learner) from None
 
 
 def _unused_name(out: Path) -> Path:
@@ -115,7 +104,7 @@ def _fit_moves(
     training, held_out = games.split(1 - _HELD_OUT, seed)
     predictor = fitting.MovePredictor(games.game, model=model, seed=seed)
     options: dict[str, Any] = {} if epochs is None else {"epochs": epochs}
-    with _keeping(predictor):
+    with keeping(predictor):
         predictor.fit(training, **options)
         accuracy = predictor.accuracy(held_out)
     print(

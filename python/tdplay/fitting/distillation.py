@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tdplay import _core, experience, schedules
+from tdplay._guards import keeping
 from tdplay._settings import Count, Share, Tally, checked
 from tdplay.agent import Agent
 from tdplay.features import OneHot, Raw
@@ -72,7 +73,7 @@ def distill(
                 batches = (chunk._lockstep() for chunk in chunks)
             observations, targets = _position_values(source, pupil, batches)
     passes = epochs or int(np.clip(_SAMPLES_TO_SEE // len(targets), 3, _MOST_EPOCHS))
-    with pupil._sole_trainer():
+    with pupil._sole_trainer(), keeping(pupil):
         model.fit(observations, targets, actions, model.step_sizes(passes, step_size), rng)
         if actions is None:
             recorded.keep_for_training(model, observations, targets)
