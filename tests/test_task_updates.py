@@ -3,12 +3,14 @@
 import numpy as np
 import pytest
 from gymnasium.spaces import Discrete
+from msgspec.structs import replace
 
 import tdplay
 from agents import randomize, trained
 from reference import Network
 from tasks import Recorded, Scripted, ends, goes, random_mdp, random_policy, table_agent, times_out
 from tdplay import features, models
+from tdplay.envs import MDP
 from tdplay.learners import DQN, TD, ExpectedSarsa, MonteCarlo, QLearning, Sarsa
 from tdplay.policies import EpsilonGreedy, Given, Greedy, Softmax
 
@@ -277,3 +279,32 @@ def test_a_step_follows_the_gradient_by_finite_differences(kind, later, last, re
     )
     for name, weights in trained(agent, steps=1).weights().items():
         assert weights == pytest.approx(before[name] - ALPHA * slopes[name], abs=1e-5)
+
+
+@pytest.mark.parametrize("kind", [MonteCarlo(values="V"), TD()])
+def test_an_off_policy_average_is_weighted_by_importance(kind):
+    env = MDP.from_rows([(0, 0, 1, 1, 0, 0), (0, 1, 1, 1, 1, 0)])
+    learner = replace(kind, optimizer="average", target=Given([1, 1]))
+    agent = table_agent(env, learner, Given([[0.9, 0.1]] * 2))
+    assert trained(agent, episodes=200).values(0) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("values", ["V", "Q"])
+def test_off_policy_monte_carlo_is_weighted_importance_sampling(values):
+    """Sutton and Barto (2018), section 5.7."""
+    env = Recorded(random_mdp(0))
+    learner = MonteCarlo(values=values, optimizer="average", discount=GAMMA, target=Given(TARGET))
+    agent = trained(table_agent(env, learner, Given(BEHAVIOUR)), episodes=300)
+    sums, weights = np.zeros((2, 5, 3))
+    for episode in env.episodes:
+        result, weight = 0, 1
+        for state, action, reward, *_ in reversed(episode):
+            result = reward + GAMMA * result
+            ratio = TARGET[state, action] / BEHAVIOUR[state, action]
+            counted = weight * ratio if values == "V" else weight
+            sums[state, action] += counted * result
+            weights[state, action] += counted
+            weight *= ratio
+    if values == "V":
+        sums, weights = sums.sum(axis=1), weights.sum(axis=1)
+    assert agent.values()[:4] == pytest.approx(sums[:4] / weights[:4], abs=1e-4)

@@ -121,7 +121,7 @@ void EpisodeLearner::learn(const FeatureBatch& features, size_t output, float ta
                            float weight) {
   const float value = value_now(features, output);
   experience_.errors.note(value, target - value);
-  workspace_->update_output(features, output, weight * (target - value), step_size_);
+  workspace_->update_weighted(features, output, target - value, weight, step_size_);
 }
 
 // The trace is decayed at the end of a step, when the next action's weight is known.
@@ -206,9 +206,17 @@ void EpisodeLearner::learn_by_returns(float reward, bool cut) {
 
 void EpisodeLearner::learn_oldest(size_t count) {
   returns_.resize(end_ - oldest_);
+  // An average of whole returns is weighted importance sampling: the later ratios weigh the
+  // sample, where otherwise they scale the rewards that follow them.
+  const bool weighted = method_.backup != Backup::steps && function_.model->rule() == Rule::average;
   float later = 0;
+  float later_ratios = 1;
   for (size_t index = end_; index-- > oldest_;) {
-    const auto& [action, bootstrap, taken, weight] = steps_[index].next;
+    auto [action, bootstrap, taken, weight] = steps_[index].next;
+    if (weighted && index + 1 < end_) {
+      later_ratios *= std::exchange(weight, 1);
+      steps_[index].weight *= later_ratios;
+    }
     later = steps_[index].reward +
             method_.discount * continued(bootstrap, taken, later, index + 1 == end_ ? 0 : weight);
     returns_[index - oldest_] = later;

@@ -48,8 +48,9 @@ class Linear final : public Model {
 
   // `gradients` is given a function to call with each weight's index and gradient.
   template <class Gradients>
-  void apply(float step, Gradients gradients) {
-    const Optimizer optimizer = begin_update(step);
+  void apply(float step, Gradients gradients, float importance = 1) {
+    Optimizer optimizer = begin_update(step);
+    optimizer.importance = importance;
     float* weights = table_.weights.data();
     float* firsts = table_.slots[0].data();
     float* seconds = table_.slots[1].data();
@@ -126,9 +127,19 @@ class LinearWorkspace final : public Workspace {
 
   [[gnu::flatten]] void update_output(const FeatureBatch& batch, size_t output, float error,
                                       float step) override {
-    model_.apply(step, [&batch, output, error, width = width_](auto apply) {
-      for (const auto [row, value] : batch.item(0)) apply(row * width + output, error * value);
-    });
+    update_weighted(batch, output, error, 1, step);
+  }
+
+  [[gnu::flatten]] void update_weighted(const FeatureBatch& batch, size_t output, float error,
+                                        float importance, float step) override {
+    if (importance == 0 && model_.rule() == Rule::average) return;  // its count may still be 0
+    model_.apply(
+        step,
+        [&batch, output, weighted = importance * error, width = width_](auto apply) {
+          for (const auto [row, value] : batch.item(0))
+            apply(row * width + output, weighted * value);
+        },
+        importance);
   }
 
   void add_to_trace(int side, const FeatureBatch& batch, size_t output, float scale,

@@ -64,6 +64,11 @@ class Workspace {
 
   // The same for one output of one item.
   virtual void update_output(const FeatureBatch& batch, size_t output, float error, float step) = 0;
+  // The same for a sample with an importance weight.
+  virtual void update_weighted(const FeatureBatch& batch, size_t output, float error,
+                               float importance, float step) {
+    update_output(batch, output, importance * error, step);
+  }
 
   // An eligibility trace is a decaying sum of gradients. There is one for each side.
   virtual void decay_trace(int side, float factor) = 0;

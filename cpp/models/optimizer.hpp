@@ -27,6 +27,7 @@ struct Optimizer {
   float sharpness = 0;          // temporal coherence: linear at 0, else exponential
   float shrinkage = 0;          // Adam
   float kept = 1;               // the share of a weight that this update does not shrink away
+  float importance = 1;         // how many samples this update counts as, in an average
 
   // The same optimiser and step for update number `count`, with Adam's shrinking and bias
   // correction folded in.
@@ -53,7 +54,7 @@ struct Optimizer {
       first = decay * first + gradient;
       return step * first;
     } else if constexpr (R == Rule::average) {
-      first += 1.0F;
+      first += importance;
       return step * gradient / first;
     } else if constexpr (R == Rule::adagrad) {
       first += gradient * gradient;
