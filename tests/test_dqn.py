@@ -67,7 +67,8 @@ def test_a_minibatch_takes_the_mean_gradient_of_transitions_drawn_evenly():
         goes(STATES[2], rewards[1]),
         ends(STATES[3], rewards[2]),
     ]
-    agent = dqn_agent(results, size, start=3, every=3, target_every=3, optimizer="sgd", step_size=1)
+    settings = dict(start=3, every=3, target_every=3, optimizer="sgd", step_size=1, huber=1)
+    agent = dqn_agent(results, size, **settings)
     network = Network(agent)
 
     def flat(arrays):

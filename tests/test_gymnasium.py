@@ -155,10 +155,13 @@ def test_an_unsupported_space_is_refused(spaces):
 def test_evaluation_copies_only_the_environment_in_training():
     env, other = three_steps(), three_steps()
     agent = table_agent(env)
-    assert agent.evaluate(2).mean == agent.evaluate(2, env=env).mean == 7
+    assert agent.evaluate(2).mean == 7
     assert env.actions == []
+    assert agent.evaluate(2, env=env).mean == 7
+    assert len(env.actions) == 6
     env.lock = other.lock = threading.Lock()
     with pytest.raises(ValueError, match="pass another as env="):
-        agent.evaluate()
+        agent.train(steps=1, callbacks=[lambda *_: agent.evaluate()], progress=False)
+    assert agent.evaluate(2).mean == 7
     assert agent.evaluate(2, env=other).lengths.tolist() == [3, 3]
     assert len(other.actions) == 6

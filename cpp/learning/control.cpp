@@ -29,6 +29,7 @@ uint32_t Control::begin(size_t lane_number, const Percept& percept) {
   lane.rng =
       Rng(experience_->seed, Stream::training, experience_->steps * lanes_.size() + lane_number);
   lane.total = 0;
+  note_mask(percept);
   lane.under_way = false;
   const uint32_t action = lane.learner->begin(percept, clock(), lane.rng);
   lane.under_way = true;
@@ -49,6 +50,7 @@ uint32_t Control::advance(size_t lane_number, Percept& percept) {
   } catch (const Diverged& error) {
     throw diverged_near(experience_->steps, error);
   }
+  note_mask(percept);
   lane.total += percept.reward;
   lane.under_way = !percept.terminated && !percept.truncated;
   if (ended) {

@@ -28,6 +28,8 @@ class Control {
            experience_->seconds >= first.seconds;
   }
 
+  // Whether a mask has ruled out an action.
+  bool met_masks() const { return met_masks_; }
   size_t lanes() const { return lanes_.size(); }
   const Spaces& spaces() const { return function_->spaces; }
   // Of the latest episodes that have ended, as the task gave them.
@@ -47,6 +49,9 @@ class Control {
   };
 
   Clock clock() const { return budget_.clock(experience_->games, experience_->steps, seconds_); }
+  void note_mask(const Percept& percept) {
+    met_masks_ = met_masks_ || (!percept.terminated && std::ranges::count(percept.legal, 0) > 0);
+  }
   void play_until(Env& env, const Limits& pause, const Stopwatch& stopwatch);
 
   std::shared_ptr<const TaskFunction> function_;
@@ -61,6 +66,7 @@ class Control {
   Rng env_rng_{0, Stream::dice};
   uint32_t action_ = 0;
   double seconds_ = 0;
+  bool met_masks_ = false;
 };
 
 // Plays without learning: the best action, or the given policy where only V is known.

@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from tdplay import envs, games
 from tdplay._settings import parsed, plain, suggestion
 from tdplay._system import PathLike
-from tdplay.envs import Spec
+from tdplay._task_ranges import fitted_to_range
+from tdplay.envs import Env, Spec
 from tdplay.features import Features, OneHot, StateKeys
 from tdplay.learners import DQN, Learner
 from tdplay.models import MLP, Linear, Model, Table
@@ -111,45 +112,64 @@ def read_toml(path: PathLike) -> dict[str, Any]:
         raise ValueError(f"{path} is not TOML in UTF-8: {error}") from None
 
 
-def _files(name: str) -> dict[str, Path]:
-    """A variant, such as backgammon-one-point, shares its game's presets. Tasks share some too."""
-    family = name.partition("-")[0]
-    wanted = [family]
-    if name == ANY_GAME or (name not in games.names() and games.is_game(name)):
-        wanted = [ANY_GAME]
-    elif name not in games.names():
-        wanted = ["any-task"] if family in games.names() else ["any-task", family]
-    folders = [folder for each in wanted for folder in _PRESETS.iterdir() if folder.name == each]
-    return {path.stem: path for folder in folders for path in folder.glob("*.toml")}
+def _files(*folders: str) -> dict[str, Path]:
+    return {path.stem: path for name in folders for path in (_PRESETS / name).glob("*.toml")}
+
+
+def _game_files(name: str) -> dict[str, Path] | None:
+    """None for a task. A variant, such as backgammon-one-point, shares its game's presets."""
+    if name in games.names():
+        return _files(name.partition("-")[0])
+    return _files(ANY_GAME) if name == ANY_GAME or games.is_game(name) else None
+
+
+def _task_files(spec: Spec) -> dict[str, Path]:
+    twin = spec.twin or (spec.name if spec.by_name else None)
+    return _files("any-task", *([twin.partition("-")[0]] if twin in envs.names() else []))
+
+
+def _require_preset(subject: str, name: str, files: Mapping[str, Path]) -> None:
+    if name not in (names := sorted({"default", *files})):
+        raise ValueError(
+            f"{subject} has no preset {name!r}{suggestion(str(name), names)}; "
+            f"its presets are {names}"
+        )
 
 
 def presets(game: str) -> list[str]:
     """The names of the presets of a game or a task."""
-    return sorted({"default", *_files(game)})
+    return sorted({"default", *(_game_files(game) or _task_files(envs.env(game).spec))})
 
 
 def preset(game: str, name: str = "default") -> Config:
     """One of the presets of a game or a task."""
-    if name not in (names := presets(game)):
-        raise ValueError(
-            f"{game} has no preset {name!r}{suggestion(str(name), names)}; its presets are {names}"
-        )
-    if name not in (files := _files(game)):
-        return task_preset(envs.env(game).spec, name)
+    if (files := _game_files(game)) is None:
+        return task_preset(envs.env(game), name)
+    _require_preset(game, name, files)
     return parsed(read_toml(files[name]), Config)
 
 
 def task_preset(
-    spec: Spec, name: str, model: Model | None = None, learner: Learner | None = None
+    task: Env | Spec,
+    name: str,
+    features: Features | None = None,
+    model: Model | None = None,
+    learner: Learner | None = None,
 ) -> Config:
     """A task with no default of its own gets one that suits its spaces, or a given MLP or DQN."""
+    spec = task if isinstance(task, Spec) else task.spec
+    files = _task_files(spec)
+    _require_preset(spec.name, name, files)
     if name == "default":
         bounded = all(None not in (axis.low, axis.high) for axis in spec.axes)
         if (isinstance(model, MLP) and learner is None) or (
             isinstance(learner, DQN) and model is None
         ):
             name = "dqn"
-        elif name not in _files(spec.name):
+        elif name not in files:
             small = spec.states is not None and spec.states * spec.actions <= 10**6
             name = "table" if small else "tiles" if bounded and len(spec.axes) <= 4 else "dqn"
-    return preset(spec.name, name)
+    chosen = parsed(read_toml(files[name]), Config)
+    if isinstance(task, Spec) or spec.twin or features is not None:
+        return chosen
+    return replace(chosen, features=fitted_to_range(chosen.features, task))

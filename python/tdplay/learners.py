@@ -212,7 +212,8 @@ class DQN(_ForTasks, frozen=True, kw_only=True, tag="dqn"):
     """Q-learning from a replay buffer of `capacity`, towards a target network.
 
     After `start` steps, every `every` steps it makes `updates` updates on minibatches. The target
-    is copied every `target_every` steps. The loss turns linear at an error of `huber`, if not 0.
+    is copied every `target_every` steps. The loss is the squared error, so values are means. With
+    `huber` it turns linear at that error, which discounts rare large rewards.
     """
 
     capacity: _Capacity = 100_000
@@ -220,7 +221,7 @@ class DQN(_ForTasks, frozen=True, kw_only=True, tag="dqn"):
     every: Count = 4
     updates: Annotated[int, Meta(ge=1, le=10**6)] = 1
     target_every: Count = 500
-    huber: NotNegative = 1.0
+    huber: NotNegative = 0.0
     double: bool = False
 
 

@@ -6,15 +6,17 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
+import msgspec
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tdplay import _core, config, envs
+from tdplay import _core, config, envs, schedules
 from tdplay._settings import Count, Tally, checked
 from tdplay._task_machinery import TaskMachinery
 from tdplay.agent import Agent
 from tdplay.envs import Env, Spec
 from tdplay.games import Position
+from tdplay.models import Regressor
 from tdplay.players import Player
 from tdplay.training import Run, Trainer
 
@@ -53,13 +55,11 @@ class TaskAgent(Agent):
         self._env = None if isinstance(task, Spec) else envs.env(task)
         self.spec: Spec = self._env.spec if self._env else task
         self.name = self.spec.name
-        base = (
-            preset
-            if isinstance(preset, config.Config)
-            else config.task_preset(self.spec, preset, parts["model"], parts["learner"])
-        )
+        if not isinstance(preset, config.Config):
+            given = (parts[name] for name in ("features", "model", "learner"))
+            preset = config.task_preset(self._env or task, preset, *given)
         self._machinery = self._task = TaskMachinery(
-            self.spec, base.with_parts(**parts), self._seed
+            self.spec, preset.with_parts(**parts), self._seed
         )
         self._idle_players: dict[bool, _core.TaskPlayer] = {}
 
@@ -76,10 +76,17 @@ class TaskAgent(Agent):
         return self._env
 
     def act(self, observation: Any, mask: ArrayLike | None = None) -> int:
-        """The greedy action among those that `mask` allows, as the environment spells it."""
+        """The greedy action among those that `mask` allows, as the environment spells it.
+
+        An agent that learnt under masks needs one, unless its environment is built in.
+        """
+        observation, mask = _unpacked(observation, mask)
         with self._borrowed_player(acts=True) as player:
+            if mask is None and self.spec.masked:
+                player.outputs(observation)  # checks it
+                mask = self._known_mask(observation)
             self._moves_made += 1
-            action = player.act(*_unpacked(observation, mask), self._seed, self._moves_made)
+            action = player.act(observation, mask, self._seed, self._moves_made)
         return self.spec.first_action + action
 
     def values(self, observation: Any = None, mask: ArrayLike | None = None) -> NDArray[np.float32]:
@@ -96,7 +103,8 @@ class TaskAgent(Agent):
                 else player.outputs(observation)
             )
         estimates = outputs.reshape(*outputs.shape[:-1], self._task.estimates, -1)
-        values: NDArray[np.float32] = estimates.sum(-2) * (self._task.sign / self._task.estimates)
+        values: NDArray[np.float32] = estimates.sum(-2)
+        values *= self._task.sign / self._task.estimates
         if self._task.bootstrap == "state":
             return values.T[0]  # type: ignore[no-any-return]
         if mask is not None:
@@ -120,10 +128,58 @@ class TaskAgent(Agent):
         seed, episodes = checked("seed", seed, Tally), checked("episodes", episodes, Count)
         max_steps = checked("max_steps", max_steps, Count)
         chosen = self.env if env is None else self._fitting(env)
-        native = chosen._for_evaluation(seed, self._env)
-        with self._borrowed_player(acts=True) as player:
+        with self._borrowed_player(acts=True) as player, chosen._moments_frozen():
+            self._require_moments(chosen)
+            spared = self._env if env is None or self._training else None
+            native = chosen._for_evaluation(seed, spared, idle=not self._training)
             returns, lengths = zip(*player.play(native, episodes, max_steps, seed), strict=True)
         return Episodes(np.array(returns), np.array(lengths))
+
+    def fit(
+        self,
+        data: Any,
+        *,
+        iterations: int | None = None,
+        epochs: int | None = None,
+        step_size: schedules.Rate | None = None,
+    ) -> Any:
+        """Learns from transitions alone, by fitted Q iteration. `train` goes on from the result.
+
+        Each of the `iterations` makes `epochs` passes.
+        """
+        rate = self.config.learner.step_size
+        # A fit takes no steps, so a rate that falls with them falls over its passes.
+        falls = isinstance(rate, schedules.InverseTime) and rate.start > rate.end > 0
+        if step_size is None and falls and not isinstance(self.config.model, Regressor):
+            assert isinstance(rate, schedules.InverseTime)
+            now = rate.at(self.steps if rate.steps else self.games)
+            step_size = schedules.Exponential(now, rate.end)
+        report = super().fit(data, iterations=iterations, epochs=epochs, step_size=step_size)
+        self._note_masks(not np.all(data.legal))
+        return report
+
+    def _note_masks(self, met: bool) -> None:
+        if met:
+            self.spec = msgspec.structs.replace(self.spec, masked=True)
+
+    def _known_mask(self, observation: Any) -> list[int]:
+        mask = self._env._mask_of(observation) if self._env else None
+        if mask is None:
+            raise ValueError(
+                "this agent learnt under action masks, so it knows nothing of the actions that "
+                'they forbid: pass the mask, as in act(observation, info["action_mask"]) or '
+                "act(observation, env.action_masks())"
+            )
+        return mask
+
+    def _require_moments(self, env: Env) -> None:
+        """Early files hold no statistics, so their wrapper must bring its own."""
+        held = env._with_moments(env.spec).observation_moments
+        if self.steps and held and held.count < 1:
+            raise ValueError(
+                "this agent holds no statistics for NormalizeObservation, and the wrapper is new: "
+                "give it the obs_rms that it had in training, or leave it out if it was not there"
+            )
 
     def _states(self) -> Iterator[tuple[int, ...]]:
         if self.spec.states is None or self.spec.states > 10**7:
@@ -148,6 +204,7 @@ class TaskAgent(Agent):
             raise ValueError(
                 f"the spaces of {env.name} are not those of {self.name}, which this agent learns"
             )
+        env._adopt_moments(self.spec)
         return env
 
     def _why_not(self, member: str) -> str:
@@ -163,6 +220,7 @@ class TaskAgent(Agent):
         if opponent is not None:
             raise ValueError(f"{self.name} has no opponent")
         task, env = self._task, self.env
+        env._adopt_moments(self.spec)
         control = _core.Control(
             task.function, task.method(), task.target, task.experience, run.limits(), env._lanes
         )
@@ -170,9 +228,16 @@ class TaskAgent(Agent):
         train = env._for_training(
             int(np.random.SeedSequence([self._seed, self.steps]).generate_state(1)[0])
         )
+
+        def run_slice(pause: _core.Limits) -> None:
+            try:
+                train(control, task.experience, pause)
+            finally:
+                self._note_masks(control.met_masks())
+            self.spec = env._with_moments(self.spec)
+
         return Trainer(
-            lambda pause: train(control, task.experience, pause),
-            completed=lambda report: replace(report, returns=control.returns()),
+            run_slice, completed=lambda report: replace(report, returns=control.returns())
         )
 
     def _subject(self) -> Spec:

@@ -2,19 +2,25 @@
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
 from typing import Annotated, Any
 
 import msgspec
 import numpy as np
 from msgspec import Meta
+from numpy.typing import NDArray
 
 from tdplay import _core
+from tdplay._settings import NotNegative
+from tdplay._system import require_package
 
 # Observations reach the core in single precision.
 MOST_STATES = 2**24
 
 Step = Callable[[_core.Control, _core.Experience, _core.Limits], None]
+Range = tuple[NDArray[np.float64], NDArray[np.float64]]
 
 
 class Axis(msgspec.Struct, frozen=True, forbid_unknown_fields=True, array_like=True):
@@ -48,14 +54,42 @@ class Axis(msgspec.Struct, frozen=True, forbid_unknown_fields=True, array_like=T
         return _core.Dimension(*self.bounds, self.discrete)
 
 
+class Moments(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The running statistics of a wrapper that normalises."""
+
+    mean: tuple[float, ...]
+    variance: tuple[NotNegative, ...]
+    count: NotNegative
+
+
 class Spec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """An environment's name and spaces, as a saved agent keeps them."""
+    """An environment's name and spaces, as a saved agent keeps them.
+
+    An agent's also holds what it needs of the environment in order to play as it was trained to.
+    Specs of one task are equal whatever they hold of that.
+    """
 
     name: str
     axes: Annotated[tuple[Axis, ...], Meta(min_length=1)]
     actions: Annotated[int, Meta(ge=1, le=2**20)]
     first_action: Annotated[int, Meta(ge=-(2**31), le=2**31)] = 0
     by_name: bool = False  # whether `tdplay.env(name)` makes the same environment
+    twin: str | None = None  # the built-in task whose presets suit it
+    masked: bool = False  # whether the agent learnt where a mask ruled actions out
+    observation_moments: Moments | None = None
+    return_moments: Moments | None = None
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Spec) and self._task() == other._task()
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(self._task())
+
+    def _task(self) -> tuple[Any, ...]:
+        return self.name, self.axes, self.actions, self.first_action, self.by_name
 
     @property
     def states(self) -> int | None:
@@ -81,6 +115,25 @@ class Env:
     def name(self) -> str:
         return self.spec.name
 
+    @property
+    def observation_space(self) -> Any:
+        """Gymnasium's space of what `reset` and `step` give."""
+        return self._spaces[0]
+
+    @property
+    def action_space(self) -> Any:
+        """Gymnasium's space of what `step` takes."""
+        return self._spaces[1]
+
+    @cached_property
+    def _spaces(self) -> tuple[Any, Any]:
+        require_package("gymnasium", "an environment's space", extra="gymnasium")
+        env = self.as_gymnasium()
+        return env.observation_space, env.action_space
+
+    def close(self) -> None:
+        """Frees any window or process that it holds."""
+
     def as_gymnasium(self) -> Any:
         """The environment as a `gymnasium.Env`."""
         raise NotImplementedError
@@ -89,9 +142,36 @@ class Env:
         """A function that trains until a pause."""
         raise NotImplementedError
 
-    def _for_evaluation(self, seed: int, in_use: Env | None) -> _core.Env:
-        """An instance that shares nothing with the one `in_use` for training."""
+    def _for_evaluation(self, seed: int, in_use: Env | None, idle: bool = False) -> _core.Env:
+        """An instance that shares nothing with the one `in_use` for training.
+
+        If that one is `idle`, it serves where no exact copy can be made.
+        """
         raise NotImplementedError
+
+    def _range_seen(self, steps: int) -> Range | None:
+        """The least and the most of each number in random play. None says to trust the bounds."""
+        return None
+
+    def _mask_of(self, observation: Any) -> list[int] | None:
+        """The legal actions, if the observation alone tells them."""
+        return None
+
+    def _with_moments(self, spec: Spec) -> Spec:
+        """The spec, with the present statistics of the wrappers that normalise."""
+        return spec
+
+    def _adopt_moments(self, spec: Spec) -> None:
+        """Gives those wrappers the spec's statistics."""
+        if spec.observation_moments:
+            raise ValueError(
+                "this agent learnt from normalised observations: wrap the environment in "
+                "gymnasium.wrappers.NormalizeObservation, which is then given their statistics"
+            )
+
+    @contextmanager
+    def _moments_frozen(self) -> Iterator[None]:
+        yield
 
     def __repr__(self) -> str:
         return f"<tdplay environment {self.name}>"
@@ -159,8 +239,15 @@ class BuiltIn(Env):
         native = self._native()
         return lambda control, experience, pause: control.run(native, pause)
 
-    def _for_evaluation(self, seed: int, in_use: Env | None) -> _core.Env:
+    def _for_evaluation(self, seed: int, in_use: Env | None, idle: bool = False) -> _core.Env:
         return self._native()
 
+    def _mask_of(self, observation: Any) -> list[int] | None:
+        if self.spec.states is None:
+            return None
+        return self._native().reset(0, np.ravel(observation).astype(float).tolist())[4] or None
+
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_own": None}
+        state = vars(self) | {"_own": None}
+        state.pop("_spaces", None)
+        return state

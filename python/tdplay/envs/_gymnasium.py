@@ -2,23 +2,31 @@
 
 import copy
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from tdplay import _core, games
 from tdplay._settings import suggestion
-from tdplay.envs._base import Axis, BuiltIn, Env, Spec, Step
+from tdplay.envs._base import Axis, BuiltIn, Env, Moments, Range, Spec, Step
 
 try:
     import gymnasium
     from gymnasium import spaces
+
+    from tdplay.envs import _wrappers
 except ImportError:
     raise ValueError(
         "that is not built in, and Gymnasium is not installed: pip install gymnasium"
     ) from None
+
+# Where Gymnasium's wrappers keep the statistics that a spec holds.
+_MOMENTS = {"observation_moments": "obs_rms", "return_moments": "return_rms"}
+_UPDATING = "update_running_mean"
 
 
 def make(name: str, options: dict[str, Any], built_in: list[str]) -> Env:
@@ -80,26 +88,41 @@ def spec_of_spaces(name: str, observations: Any, actions: Any) -> Spec:
     return Spec(name, axes, int(actions.n), int(actions.start))
 
 
+def _playable(env: Any) -> Any:
+    has_method = isinstance(env, gymnasium.Env) and env.has_wrapper_attr("action_masks")
+    return _wrappers.MasksInInfo(env) if has_method else env
+
+
+def _moments(statistics: Any) -> Moments:
+    mean, variance = (tuple(np.ravel(a).tolist()) for a in (statistics.mean, statistics.var))
+    return Moments(mean, variance, float(statistics.count))
+
+
 class _Single(Env):
     def __init__(self, env: Any, observations: Any, actions: Any) -> None:
         self._env = env
         self._masked = _is_masked(observations)
         name = env.spec.id if env.spec else type(env.unwrapped).__name__
-        # A preset for the plain environment would not fit observations that a wrapper has changed.
         if env.observation_space != env.unwrapped.observation_space:
             name = f"wrapped {name}"
-        self.spec = spec_of_spaces(name, observations, actions)
+        self.spec = replace(
+            spec_of_spaces(name, observations, actions), twin=_wrappers.built_in_twin(env)
+        )
+
+    def close(self) -> None:
+        self._env.close()
 
     def as_gymnasium(self) -> Any:
         return self._env
 
     def reset(self, **arguments: Any) -> Any:
-        return self._env.reset(**arguments)
+        return _playable(self._env).reset(**arguments)
 
     def step(self, action: Any) -> Any:
-        return self._env.step(action)
+        return _playable(self._env).step(action)
 
     def _bridge(self, env: Any, seed: int) -> _core.Env:
+        env = _playable(env)
         seeds = [seed]  # only the first reset takes it, since seeding is slow
 
         def reset() -> Any:
@@ -111,17 +134,85 @@ class _Single(Env):
         bridge = self._bridge(self._env, seed)
         return lambda control, experience, pause: control.run(bridge, pause)
 
-    def _for_evaluation(self, seed: int, in_use: Env | None) -> _core.Env:
+    def _for_evaluation(self, seed: int, in_use: Env | None, idle: bool = False) -> _core.Env:
         if not (isinstance(in_use, _Single) and in_use._env.unwrapped is self._env.unwrapped):
             return self._bridge(self._env, seed)
-        if self.spec.by_name:
-            return self._bridge(gymnasium.make(self.name), seed)
         try:
-            return self._bridge(copy.deepcopy(self._env), seed)
+            return self._bridge(_wrappers.copied(self._env, whole=idle), seed)
         except Exception as error:
+            if idle or self.spec.by_name:
+                return self._bridge(self._env if idle else gymnasium.make(self.name), seed)
             raise ValueError(
                 f"{self.name} cannot be copied for evaluation ({error}): pass another as env="
             ) from error
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> _Single:
+        twin = copy.copy(self)
+        twin._env = _wrappers.copied(self._env, whole=False)
+        return twin
+
+    def _range_seen(self, steps: int) -> Range | None:
+        rng, size = np.random.default_rng(0), len(self.spec.axes)
+        least, most = np.full(size, np.inf), np.full(size, -np.inf)
+        sampled = self
+        with suppress(Exception):  # one that cannot be copied is reset before it is used again
+            sampled = copy.deepcopy(self)
+        with suppress(Exception), sampled._moments_frozen():  # training reports any fault in it
+            for rows in sampled._random_play(steps, rng):
+                least, most = np.fmin(least, rows.min(axis=0)), np.fmax(most, rows.max(axis=0))
+        return (least, most) if np.isfinite([least, most]).all() else None
+
+    def _random_play(self, steps: int, rng: np.random.Generator) -> Iterator[Any]:
+        """Flat observations, some rows at a time."""
+        observation, info = self.reset(seed=0)
+        for _ in range(steps):
+            mask = info.get("action_mask")
+            if self._masked:
+                observation, mask = observation["observation"], observation["action_mask"]
+            yield _flat(observation, 1)
+            action = rng.choice(self.spec.actions if mask is None else np.flatnonzero(mask))
+            observation, _, *ended, info = self.step(self.spec.first_action + int(action))
+            if any(ended):
+                observation, info = self.reset()
+
+    def _with_moments(self, spec: Spec) -> Spec:
+        found = {field: _wrappers.attributes(self._env, name) for field, name in _MOMENTS.items()}
+        return replace(spec, **{field: _moments(each[0]) for field, each in found.items() if each})
+
+    def _adopt_moments(self, spec: Spec) -> None:
+        if not _wrappers.attributes(self._env, "obs_rms"):
+            super()._adopt_moments(spec)
+        for field, name in _MOMENTS.items():
+            saved, held = getattr(spec, field), _wrappers.attributes(self._env, name)
+            if not (saved and held) or _moments(held[0]) == saved:
+                continue
+            if {len(saved.mean), len(saved.variance)} != {np.size(held[0].mean)}:
+                raise ValueError("the agent's statistics do not fit the wrapper that normalises")
+            for each in held:
+                each.mean, each.var = (
+                    np.reshape(new, np.shape(old)).astype(np.asarray(old).dtype)
+                    for new, old in ((saved.mean, each.mean), (saved.variance, each.var))
+                )
+                each.count = saved.count
+            _wrappers.set_attributes(self._env, name, held)
+
+    @contextmanager
+    def _moments_frozen(self) -> Iterator[None]:
+        layers = _wrappers.layers(self._env)
+        updating = [layer for layer in layers if getattr(layer, _UPDATING, False)]
+        try:
+            for layer in updating:
+                setattr(layer, _UPDATING, False)
+            yield
+        finally:
+            for layer in updating:
+                setattr(layer, _UPDATING, True)
+
+
+def _flat(observations: Any, rows: int) -> Any:
+    if isinstance(observations, tuple):
+        return np.hstack([_flat(part, rows) for part in observations])
+    return np.reshape(observations, (rows, -1))
 
 
 class _Vector(_Single):
@@ -129,7 +220,8 @@ class _Vector(_Single):
 
     def __init__(self, env: Any, observations: Any, actions: Any) -> None:
         super().__init__(env, observations, actions)
-        self._lanes = env.num_envs
+        self._lanes = self.num_envs = env.num_envs
+        self.single_observation_space, self.single_action_space = observations, actions
 
     def _for_training(self, seed: int) -> Step:
         steps: Iterator[None] | None = None
@@ -154,6 +246,8 @@ class _Vector(_Single):
         mode = modes(getattr(self._env.unwrapped, "autoreset_mode", declared))
         actions = np.zeros(self._lanes, np.int64)
 
+        reset, step = self._with_masks(self._env.reset), self._with_masks(self._env.step)
+
         def tell(lanes: Any, observations: Any, info: Any, results: Any = None) -> None:
             if lanes.any():
                 control.step_lanes(
@@ -162,9 +256,9 @@ class _Vector(_Single):
 
         everyone = np.ones(self._lanes, bool)
         restarting = ~everyone
-        tell(everyone, *self._env.reset(seed=seed))
+        tell(everyone, *reset(seed=seed))
         while True:
-            observations, *results, info = self._env.step(actions + self.spec.first_action)
+            observations, *results, info = step(actions + self.spec.first_action)
             ended = np.logical_or(results[1], results[2]) & ~restarting
             if mode is modes.SAME_STEP and ended.any():
                 tell(~ended, observations, info, results)
@@ -181,8 +275,47 @@ class _Vector(_Single):
                 tell(restarting, observations, info)
                 restarting = ended
             elif mode is modes.DISABLED and ended.any():
-                tell(ended, *self._env.reset(options={"reset_mask": ended}))
+                tell(ended, *reset(options={"reset_mask": ended}))
             yield
+
+    def _with_masks(self, call: Callable[..., Any]) -> Callable[..., Any]:
+        """`reset` or `step`, with what any `action_masks()` returns in its info."""
+        inner = self._env.unwrapped
+        own = [layer for layer in _wrappers.layers(self._env) if hasattr(layer, "action_masks")]
+        if not (own or _wrappers.members_have(self._env, "action_masks")):
+            return call
+
+        def through_members(*arguments: Any, **options: Any) -> Any:
+            members, inner.envs = inner.envs, [_playable(env) for env in inner.envs]
+            try:
+                return call(*arguments, **options)
+            finally:
+                inner.envs = members
+
+        def afterwards(*arguments: Any, **options: Any) -> Any:
+            *results, info = call(*arguments, **options)
+            if "final_obs" in info and np.any(results[3] & ~results[2]):
+                raise ValueError(
+                    "this vector resets before action_masks() can be asked about the last step of "
+                    "a truncated episode: make it with autoreset_mode='NextStep'"
+                )
+            masks = own[0].action_masks() if own else inner.call("action_masks")
+            everyone = np.ones(self._lanes, bool)
+            return *results, info | {"action_mask": np.array(masks, bool), "_action_mask": everyone}
+
+        in_process = not own and isinstance(inner, gymnasium.vector.SyncVectorEnv)
+        return through_members if in_process else afterwards
+
+    def _random_play(self, steps: int, rng: np.random.Generator) -> Iterator[Any]:
+        reset, step = self._with_masks(self._env.reset), self._with_masks(self._env.step)
+        observations, info = reset(seed=0)
+        for _ in range(steps):
+            rows, masks = self._rows(observations, info)
+            yield rows
+            chances = rng.random((self._lanes, self.spec.actions)) * (1 if masks is None else masks)
+            observations, _, *ended, info = step(self.spec.first_action + chances.argmax(axis=1))
+            if np.any(ended):
+                observations, info = reset()
 
     def _batched(self, singles: Any, present: Any) -> Any:
         """Single observations, with gaps, in the form that the vector gives its own."""
@@ -195,22 +328,15 @@ class _Vector(_Single):
 
     def _rows(self, observations: Any, info: Any) -> tuple[Any, Any]:
         if self._masked:
-            return self._columns(observations["observation"]), observations["action_mask"]
+            return _flat(observations["observation"], self._lanes), observations["action_mask"]
         masks = info.get("action_mask")
         if masks is not None and "_action_mask" in info:
             if masks.dtype == object:  # a vector stacks arrays, but not lists
                 masks = np.array([[1] * self.spec.actions if m is None else m for m in masks])
             masks = np.where(info["_action_mask"][:, None], masks, 1)
-        return self._columns(observations), masks
+        return _flat(observations, self._lanes), masks
 
-    def _columns(self, observations: Any) -> Any:
-        if not isinstance(observations, tuple):
-            return observations
-        return np.hstack(
-            [np.reshape(self._columns(part), (self._lanes, -1)) for part in observations]
-        )
-
-    def _for_evaluation(self, seed: int, in_use: Env | None) -> _core.Env:
+    def _for_evaluation(self, seed: int, in_use: Env | None, idle: bool = False) -> _core.Env:
         raise ValueError("evaluation needs a single environment: pass one as env=")
 
 
