@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import gymnasium
 import numpy as np
 import pytest
 
@@ -83,6 +84,29 @@ def test_a_task_trains_to_its_optimum():
     assert agent.train(steps=50, progress=False).steps == 50
 
 
+def test_a_regressor_that_learnt_under_masks_asks_for_one():
+    taxi = gymnasium.make("Taxi-v4", max_episode_steps=5)
+    played = tdplay.Agent(taxi, model=Lookup())
+    played.train(episodes=2, progress=False)
+    taught = tdplay.distill(played, Lookup(), steps=10)
+    for agent in (played, pickle.loads(pickle.dumps(played)), taught):
+        with pytest.raises(ValueError, match="pass the mask"):
+            agent.act(1)
+
+
+def test_a_regressor_keeps_the_statistics_of_a_wrapper_that_normalises():
+    env = gymnasium.wrappers.NormalizeObservation(gymnasium.make("CartPole-v1"))
+    agent = tdplay.Agent(env, model=Lookup())
+    with pytest.raises(ValueError, match="statistics"):
+        agent.train(episodes=1, progress=False)
+    for seed in range(20):
+        env.reset(seed=seed)
+    agent.train(episodes=2, progress=False)
+    fresh = gymnasium.wrappers.NormalizeObservation(gymnasium.make("CartPole-v1"))
+    assert agent.evaluate(3, env=fresh).mean == agent.evaluate(3).mean
+    assert np.array_equal(fresh.obs_rms.mean, env.obs_rms.mean)
+
+
 def test_a_warm_start_is_kept_when_training_goes_on():
     sizes = []
 
@@ -152,7 +176,6 @@ def test_an_argument_that_would_do_nothing_is_refused():
     for call, cause in [
         (lambda: agent.fit(games, step_size=0.1), "step_size"),
         (lambda: agent.fit(games, epochs=2), "partial_fit"),
-        (lambda: tdplay.Agent(TICTACTOE).fit(games, step_size=0.1), "mean"),
         (lambda: tdplay.distill(agent, Lookup(), games, epsilon=0.1), "or data"),
         (lambda: tdplay.distill(agent, Lookup(), steps=10), "number of games"),
         (lambda: tdplay.Agent(TICTACTOE, model=models.Regressor(Lookup(), crossed=False)), "cross"),

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from tdplay import _core, experience, schedules
 from tdplay._guards import keeping
 from tdplay._settings import Count, Share, Tally, checked
 from tdplay.agent import Agent
+from tdplay.envs import Spec
 from tdplay.features import OneHot, Raw
 from tdplay.fitting import recorded, self_play
 from tdplay.fitting.lockstep import BATCH_GAMES
@@ -79,7 +81,15 @@ def distill(
             recorded.keep_for_training(model, observations, targets)
         else:
             model.restrict(model.support_with(observations, actions))
+            assert isinstance(pupil, TaskAgent) and isinstance(teacher, TaskAgent)
+            pupil.spec = _as_taught(pupil.spec, teacher.spec)
     return pupil
+
+
+def _as_taught(spec: Spec, teacher: Spec) -> Spec:
+    """The student needs the masks and the statistics that its teacher needs."""
+    moments = teacher.observation_moments or spec.observation_moments
+    return replace(spec, masked=spec.masked or teacher.masked, observation_moments=moments)
 
 
 def _agent_with(model: Any, teacher: Agent, seed: int) -> Agent:

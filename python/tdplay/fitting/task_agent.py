@@ -59,7 +59,8 @@ class RegressorTaskAgent(RegressorAgent, TaskAgent):
         chosen = self.env if env is None else self._fitting(env)
         choose = self._chooser(Greedy(), lambda rate: 0.0, rng)
         results: list[tuple[float, int]] = []
-        with self._weights_lock:
+        with self._weights_lock, chosen._moments_frozen():
+            self._require_moments(chosen)
             while left := min(_MOST_LANES, episodes - len(results)):
                 played = play_episodes(chosen, choose, left, max_steps, rng)
                 results += [(_return(episode), len(episode)) for episode in played]
@@ -82,6 +83,14 @@ class RegressorTaskAgent(RegressorAgent, TaskAgent):
     def _trainer(self, run: Run, opponent: Player | None, starts: list[Position]) -> Trainer:
         trainer = super()._trainer(run, opponent, starts)
         self._returns: list[float] = []
+        self.env._adopt_moments(self.spec)
+        spec = self.env._with_moments(self.spec)
+        if any(held and held.count < 1 for held in (spec.observation_moments, spec.return_moments)):
+            raise ValueError(
+                "a regressor refits to old transitions, so a wrapper that normalises must hold its "
+                "statistics already: play in the environment first, or leave the wrapper out"
+            )
+        self.spec = spec
 
         def completed(report: Report) -> Report:
             return replace(trainer.completed(report), returns=np.array(self._returns, np.float32))
@@ -97,8 +106,14 @@ class RegressorTaskAgent(RegressorAgent, TaskAgent):
             left = int(run.remaining(experience))
             count = min(count, math.ceil(left * max(1, self.games) / max(1, self.steps)), left)
             longest = min(longest, left // count)
-        choose = self._chooser(self.config.policy, now, rng)
-        episodes = play_episodes(self.env, choose, count, longest, rng)
+        explore = self._chooser(self.config.policy, now, rng)
+
+        def choose(states: NDArray[np.float32], legal: NDArray[np.bool_]) -> Indices:
+            self._note_masks(not legal.all())
+            return explore(states, legal)
+
+        with self.env._moments_frozen():
+            episodes = play_episodes(self.env, choose, count, longest, rng)
         steps = [step for episode in episodes for step in episode]
         batch = Step(*model.remember(*map(np.array, zip(*steps, strict=True))))
         sizes = [model.step_sizes(1)] * _ITERATIONS_A_ROUND

@@ -67,8 +67,6 @@ class ValueModel:
 
     def require_used(self, epochs: int | None, step_size: Rate | None) -> None:
         """Refuses an argument of `fit` or `distill` that would have no effect."""
-        if step_size is not None and self.is_exact and is_tabular(self.machinery.config):
-            raise ValueError("a table takes the mean of its targets, so leave step_size out")
 
     def predict(self, observations: Observations) -> Floats:
         """A row for each observation, with a column for each action, or one for a game."""
