@@ -107,7 +107,10 @@ def fit(
     rng = np.random.default_rng([agent.seed, agent._machinery.experience.rounds])
     if isinstance(agent, TaskAgent):
         batch = require_transitions(data, agent.spec)
-        iterations, epochs = iterations or (10_000 if model.is_exact else 100), epochs or 2
+        iterations = iterations or (10_000 if model.is_exact else 100)
+        # Two passes over a short log are too few updates to move a model.
+        by_passes = not (model.is_exact or model.starts_afresh)
+        epochs = epochs or (int(np.clip(5000 // len(batch.reward), 2, 50)) if by_passes else 1)
         sizes = np.reshape(model.step_sizes(iterations * epochs, step_size), (iterations, epochs))
         support = model.support_with(batch.state, batch.action)
         try:
