@@ -157,6 +157,14 @@ def test_the_statistics_of_observations_travel_with_the_agent(make, tmp_path):
         tdplay.load(tmp_path / "agent", env=readings())
 
 
+def test_a_fit_keeps_the_statistics_that_its_log_was_recorded_with():
+    env, other = normalised(), normalised()
+    agent = tdplay.Agent(env)
+    agent.fit(tdplay.record(env, steps=50), iterations=1)
+    agent.evaluate(1, env=other)
+    assert other.obs_rms.mean == pytest.approx([102], rel=0.01)
+
+
 def test_the_statistics_of_rewards_travel_with_the_agent(tmp_path):
     first, second = (wrappers.NormalizeReward(Scripted([ends(1, 3.0)])) for _ in range(2))
     trained(tdplay.Agent(first), steps=50).save(tmp_path / "agent")

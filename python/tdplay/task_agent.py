@@ -156,6 +156,8 @@ class TaskAgent(Agent):
             step_size = schedules.Exponential(now, rate.end)
         report = super().fit(data, iterations=iterations, epochs=epochs, step_size=step_size)
         self._note_masks(not np.all(data.legal))
+        if self._env and not self.spec.observation_moments:
+            self.spec = self._env._with_moments(self.spec)
         return report
 
     def _note_masks(self, met: bool) -> None:
@@ -173,7 +175,7 @@ class TaskAgent(Agent):
         return mask
 
     def _require_moments(self, env: Env) -> None:
-        """Early files hold no statistics, so their wrapper must bring its own."""
+        """A wrapper that the agent had no statistics for must bring its own."""
         held = env._with_moments(env.spec).observation_moments
         if self.steps and held and held.count < 1:
             raise ValueError(
