@@ -26,35 +26,42 @@ class GameActor final : public Actor {
         line_(starts_->front()),
         scorer_(line_.game(), evaluator, &no_deadline_, listener()) {}
 
-  uint64_t play(uint64_t game_number, const Clock& clock, uint64_t most_steps, Rng& rng) override {
+  void begin(uint64_t game_number, const Clock& clock, uint64_t most_steps, Rng& rng) override {
     line_ = (*starts_)[rng.below(starts_->size())];
     begin_at_random(rng);
-    const int seat = seat_.value_or(static_cast<int>(game_number % 2));
-    const int greedy_side =
-        rng.uniform() < policy_.greedy_side ? static_cast<int>(rng.below(2)) : -1;
-    const float rate = policy_.rate.at(clock);
+    seat_now_ = seat_.value_or(static_cast<int>(game_number % 2));
+    greedy_side_ = rng.uniform() < policy_.greedy_side ? static_cast<int>(rng.below(2)) : -1;
+    rate_ = policy_.rate.at(clock);
+    steps_ = 0;
+    most_steps_ = most_steps;
     student_.begin_game();
-    for (uint64_t steps = 0;;) {
+  }
+
+  bool advance(uint32_t moves, Rng& rng) override {
+    for (;; --moves) {
       line_.roll_if_due(rng);
       if (const Outcome outcome = line_.outcome()) {
         student_.end_game(score_for(0, line_.game(), line_.state(), *outcome));
-        return steps;
+        return true;
       }
-      if (steps > 0 && line_.quiet_moves() >= student_.method().patience) {
+      if (steps_ > 0 && line_.quiet_moves() >= student_.method().patience) {
         student_.end_game(0);
-        return steps;
+        return true;
       }
-      if (opponent_ && line_.mover() != seat) {
+      if (moves == 0) return false;
+      if (opponent_ && line_.mover() != seat_now_) {
         line_.play(opponent_->choose(line_, rng));
-      } else if (steps < most_steps) {
-        decide(line_.mover() == greedy_side, rate, rng);
-        ++steps;
+      } else if (steps_ < most_steps_) {
+        decide(line_.mover() == greedy_side_, rate_, rng);
+        ++steps_;
       } else {
         student_.cut_game();
-        return steps;
+        return true;
       }
     }
   }
+
+  uint64_t steps() const override { return steps_; }
 
  private:
   [[gnu::flatten]] void decide(bool greedy, float rate, Rng& rng) {
@@ -142,6 +149,13 @@ class GameActor final : public Actor {
   States<G> scratch_;
   Scratch<float> weights_;
   std::vector<float> values_;
+
+  // Of the game under way.
+  int seat_now_ = 0;
+  int greedy_side_ = -1;
+  float rate_ = 0;
+  uint64_t steps_ = 0;
+  uint64_t most_steps_ = 0;
 };
 
 }  // namespace tdplay

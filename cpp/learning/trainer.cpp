@@ -1,6 +1,7 @@
 #include "learning/trainer.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <string>
 
 #include "support/errors.hpp"
@@ -21,6 +22,10 @@ constexpr size_t kMostBatchesInRound = 8;
 constexpr uint64_t kRoundsInLife = 128;
 constexpr double kLongestRoundSeconds = 0.03;
 
+// Reading the clock costs as much as a fast game's move, so it is read about this often.
+constexpr double kStrideSeconds = 0.002;
+constexpr uint32_t kLongestStride = 64;
+
 constexpr size_t kMostWeightsCopied = size_t{1} << 23;
 constexpr size_t kWeightsCopiedPerSample = 256;
 
@@ -40,6 +45,9 @@ Trainer::Trainer(std::shared_ptr<const ValueFunction> function, const Method& me
 
   // With online traces every move waits for the last update, so there are no rounds to share.
   if (method.online) threads = 1;
+  // What half a game has taught cannot be taken back, and a run that stops must resume exactly.
+  pauses_in_games_ =
+      std::isfinite(budget.seconds) || !(method.online || method.lesson == Lesson::tree);
   const size_t batch = model.batch_size();
   in_rounds_ = !method.online && (batch > 1 || method.replay_capacity > 0 || threads > 1);
   least_round_size_ = threads == 1 ? 1 : kSamplesPerThread * threads;
@@ -82,6 +90,11 @@ void Trainer::run(const Limits& pause) {
   stopwatch_ = {};
   games_ = experience_->games;
   steps_ = promised_steps_ = experience_->steps;
+  for (const auto& worker : workers_) {
+    if (!worker->game) continue;
+    ++games_;
+    promised_steps_ += worker->game->allowed_steps;
+  }
   pooled_ = experience_->pending.size();
   Barrier team(threads());
   Barrier crew(crew_.size());
@@ -90,7 +103,7 @@ void Trainer::run(const Limits& pause) {
       const FlushToZero flush;
       if (in_rounds_) return work_in_rounds(member, team, crew);
       Worker& worker = *workers_[member];
-      while (play_one_game(worker)) worker.student.fit_own_samples();
+      for (bool more = true; more; worker.student.fit_own_samples()) more = play_one_game(worker);
     });
   } catch (const Diverged& error) {
     save_counters();
@@ -107,6 +120,7 @@ void Trainer::save_counters() {
   experience_->steps = steps_;
   experience_->seconds += stopwatch_.seconds();
   for (const auto& worker : workers_) {
+    if (worker->game) --experience_->games;  // so that a resumed run plays it again
     const ErrorTally errors = std::exchange(worker->student.errors, {});
     experience_->errors.squares += errors.squares;
     experience_->errors.count += errors.count;
@@ -115,15 +129,26 @@ void Trainer::save_counters() {
   }
 }
 
+// Returns false at a pause.
 bool Trainer::play_one_game(Worker& worker) {
-  const double seconds = experience_->seconds + stopwatch_.seconds();
+  const double seconds = seconds_now();
+  if (!worker.game && !begin_game(worker, seconds)) return false;
+  worker.student.set_clock(worker.game->clock);
+  if (!finish_game(worker, seconds)) return false;
+  const uint64_t made = worker.actor->steps();
+  steps_ += made;
+  if (budget_.steps != Limits::kNever) promised_steps_ -= worker.game->allowed_steps - made;
+  worker.game.reset();
+  return true;
+}
+
+bool Trainer::begin_game(Worker& worker, double seconds) {
   const uint64_t steps = steps_;
   if (seconds >= pause_.seconds || steps >= pause_.steps) return false;
 
   // A budget of steps is met exactly: each game sets aside the most that it could need.
   uint64_t allowed = longest_game_;
-  const bool counting_steps = budget_.steps != Limits::kNever;
-  if (counting_steps) {
+  if (budget_.steps != Limits::kNever) {
     uint64_t promised = promised_steps_;
     do {
       allowed = std::min(longest_game_, budget_.steps - promised);
@@ -135,18 +160,26 @@ bool Trainer::play_one_game(Worker& worker) {
     if (number >= pause_.games) return false;
   } while (!games_.compare_exchange_weak(number, number + 1));
 
-  const Clock now = budget_.clock(number, steps, seconds);
-  Rng rng(experience_->seed, Stream::training, number);
-  worker.student.set_clock(now);
-  uint64_t made = 0;
-  try {
-    made = worker.actor->play(number, now, allowed, rng);
-  } catch (...) {
-    --games_;  // so that a resumed run plays it again
-    throw;
+  worker.game = GameUnderWay{.clock = budget_.clock(number, steps, seconds),
+                             .rng = Rng(experience_->seed, Stream::training, number),
+                             .allowed_steps = allowed};
+  worker.student.set_clock(worker.game->clock);
+  worker.actor->begin(number, worker.game->clock, allowed, worker.game->rng);
+  return true;
+}
+
+bool Trainer::finish_game(Worker& worker, double seconds) {
+  while (!worker.actor->advance(worker.stride, worker.game->rng)) {
+    const double before = std::exchange(seconds, seconds_now());
+    worker.stride = seconds - before < kStrideSeconds ? std::min(2 * worker.stride, kLongestStride)
+                                                      : std::max(worker.stride / 4, 1U);
+    if (seconds >= budget_.seconds) {
+      worker.student.cut_game();
+      break;
+    }
+    if (pauses_in_games_ && seconds >= pause_.seconds) return false;
+    poll_interrupt();
   }
-  steps_ += made;
-  if (counting_steps) promised_steps_ -= allowed - made;
   return true;
 }
 
@@ -154,8 +187,7 @@ void Trainer::work_in_rounds(size_t member, Barrier& team, Barrier& crew) {
   Worker& worker = *workers_[member];
   for (;;) {
     if (member == 0) {
-      const bool paused =
-          copy_ && experience_->seconds + stopwatch_.seconds() >= last_round_seconds_;
+      const bool paused = copy_ && seconds_now() >= last_round_seconds_;
       stopping_ = paused || (!plan_round() && out_of_games_);
       if (copy_ && !stopping_) copy_->model->copy_weights(*function_->model);
     }
@@ -167,11 +199,12 @@ void Trainer::work_in_rounds(size_t member, Barrier& team, Barrier& crew) {
     const Samples& samples = worker.student.samples;
     while (pooled_ < round_size_) {
       const size_t had = samples.size();
-      if (!play_one_game(worker)) {
+      const bool finished = play_one_game(worker);
+      pooled_ += samples.size() - had;
+      if (!finished) {
         out_of_games_ = true;
         break;
       }
-      pooled_ += samples.size() - had;
     }
     team.wait();
   }
@@ -199,7 +232,7 @@ bool Trainer::plan_round() {
   plan_.clear();
   if (pooled_ < round_size_) return false;
   pooled_ = 0;
-  const double seconds = experience_->seconds + stopwatch_.seconds();
+  const double seconds = seconds_now();
   round_clock_ = budget_.clock(games_, steps_, seconds);
   if (threads() > 1 && function_->model->batch_size() == 1) {
     const double share = std::min(1.0 / kRoundsInLife, kLongestRoundSeconds / seconds);

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "learning/student.hpp"
@@ -21,9 +22,12 @@ namespace tdplay {
 class Actor {
  public:
   virtual ~Actor() = default;
-  // Plays one game, of at most `most_steps` decisions, and returns how many it made.
-  virtual uint64_t play(uint64_t game_number, const Clock& clock, uint64_t most_steps,
-                        Rng& rng) = 0;
+  // Begins a game of at most `most_steps` decisions.
+  virtual void begin(uint64_t game_number, const Clock& clock, uint64_t most_steps, Rng& rng) = 0;
+  // Plays up to this many more moves, and returns whether the game has ended.
+  virtual bool advance(uint32_t moves, Rng& rng) = 0;
+  // The decisions made in this game.
+  virtual uint64_t steps() const = 0;
 };
 using ActorFactory = std::function<std::unique_ptr<Actor>(Student&, Evaluator&)>;
 
@@ -35,19 +39,29 @@ class Trainer {
 
   size_t threads() const { return workers_.size(); }
 
-  // Trains until the budget or the pause. A pause waits for the end of a game and changes no
-  // result.
+  // Trains until the budget or the pause. A pause changes no result: a game that it interrupts is
+  // not counted yet, and goes on in the next call.
   void run(const Limits& pause);
 
  private:
+  struct GameUnderWay {
+    Clock clock;
+    Rng rng;
+    uint64_t allowed_steps;
+  };
   struct alignas(kCacheLine) Worker {
     Worker(const ValueFunction& function, const Method& method) : student(function, method) {}
     Student student;
     std::unique_ptr<Evaluator> copy_evaluator;
     std::unique_ptr<Actor> actor;
+    std::optional<GameUnderWay> game;
+    uint32_t stride = 1;  // moves between readings of the clock
   };
 
+  double seconds_now() const { return experience_->seconds + stopwatch_.seconds(); }
   bool play_one_game(Worker& worker);
+  bool begin_game(Worker& worker, double seconds);
+  bool finish_game(Worker& worker, double seconds);
 
   void work_in_rounds(size_t member, Barrier& team, Barrier& crew);
   void learn_round(size_t member, Barrier& crew);
@@ -63,6 +77,7 @@ class Trainer {
   Limits budget_;
   std::vector<std::unique_ptr<Worker>> workers_;
   std::vector<Workspace*> crew_;
+  bool pauses_in_games_;
   bool in_rounds_;
   bool by_side_;  // two threads learn at once, each for one side to move
   size_t least_round_size_;

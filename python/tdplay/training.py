@@ -87,7 +87,7 @@ def amount_of_work(
 
 class Callback:
     """Is called whenever the agent's count of games, steps or seconds passes a multiple, and at
-    the end. Games are never split, so steps and seconds may run a little over.
+    the end. Steps are counted when their game ends, so they may run a little over.
     """
 
     def __init__(
