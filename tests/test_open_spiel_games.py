@@ -3,9 +3,11 @@
 import pickle
 import random
 
+import numpy as np
 import pytest
 
 import tdplay
+from tdplay.user_games._levels import Levels
 
 pyspiel = pytest.importorskip("pyspiel")
 
@@ -18,6 +20,27 @@ def test_a_game_keeps_the_laws_and_trains(name):
     agent = tdplay.Agent(game)
     agent.train(games=5, progress=False)
     assert pickle.loads(pickle.dumps(agent)).game is game
+
+
+@pytest.mark.parametrize("name", ["mancala", "oware"])
+def test_different_observations_stay_different(name):
+    game, rng, seen = tdplay.game(f"open_spiel:{name}"), random.Random(1), {}
+    for _ in range(20):
+        position = game.start()
+        while position.outcome is None:
+            observation = game.state(position).observation_tensor(position.mover)
+            assert seen.setdefault(game.cells(game.state(position)), observation) == observation
+            position = position.play(rng.choice(position.legal_moves()))
+
+
+def test_numbers_beyond_the_levels_stay_different():
+    levels = Levels(np.array([0.0, 1, 2, 4]), np.array([4, np.nan]), room=100)
+    observations = [[count, flag] for count in (*range(30), 0.5, -1) for flag in (0, 1, 2)]
+    cells = np.zeros((len(observations), len(levels.states)), np.int64)
+    for observation, row in zip(observations, cells, strict=True):
+        levels.write(observation, row)
+    assert len(np.unique(cells, axis=0)) == len(observations)
+    assert (cells < levels.states).all()
 
 
 def test_scores_are_scaled_and_for_the_right_side():

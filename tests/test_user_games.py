@@ -3,10 +3,16 @@
 import pickle
 import subprocess
 import sys
+import time
+from collections import deque
+from dataclasses import dataclass
+from fractions import Fraction
 
+import numpy as np
 import pytest
 
 import tdplay
+from agents import state_of
 from own_games import KALAH, PIG, Nim
 from tdplay import features, learners, models, players
 from tdplay.cli import main
@@ -37,7 +43,7 @@ class MeasuredNim(Nim):
 
 
 def test_a_measure_is_one_input():
-    agent = tdplay.Agent(MeasuredNim)
+    agent = tdplay.Agent(MeasuredNim, model=models.MLP())
     [inputs] = features.OneHot().encode([agent.game.start().play("2")])
     assert inputs.tolist() == pytest.approx([0] * 8 + [1, 0, 0, 3 * 8 / 10])
     assert isinstance(agent.config.features, features.OneHot)
@@ -110,6 +116,175 @@ def test_check_game_names_the_law_and_a_position(law, method, late):
 def test_check_game_finds_a_false_symmetry():
     with pytest.raises(ValueError, match=r"symmetry.*Position"):
         tdplay.check_game(type("Faulty", (Nim,), {"symmetries": [list(range(10, -1, -1))]}))
+
+
+def nim_with(**members):
+    return type("Nim", (Nim,), members)
+
+
+@dataclass(frozen=True)
+class Boxed:
+    number: int
+
+
+@pytest.mark.parametrize(
+    ("good", "bad"),
+    [
+        (-1, -2),
+        (1 << 61, 1),
+        (1 << 122, 1 << 183),
+        (-1.0, -2.0),
+        ("a", b"a"),
+        (np.int8(-1), np.int8(-2)),
+        (Fraction(-1), Fraction(-2)),
+        (Boxed(-1), Boxed(-2)),
+        (frozenset([-1]), frozenset([-2])),
+    ],
+    ids=repr,
+)
+def test_search_tells_apart_states_with_equal_hashes(good, bad):
+    assert hash(good) == hash(bad)
+
+    class Fork:
+        def start(self):
+            return None, 0
+
+        def successors(self, state):
+            kind, ply = state
+            if ply == 0:
+                return {"good": (good, 1), "bad": (bad, 1)}
+            return [(kind, ply + 1)]
+
+        def outcome(self, state):
+            return None if state[1] < 6 else 1 if state[0] == good else -1
+
+        def mover(self, state):
+            return state[1] % 2
+
+        def cells(self, state):
+            return [state[1]]
+
+    agent = tdplay.Agent(Fork)
+    start = agent.game.start()
+    assert agent.analyze(start, depth=8) == {"good": 1, "bad": -1}
+    assert len({start.play("good"), start.play("good"), start.play("bad")}) == 2
+
+
+@pytest.mark.parametrize("kind", [list, np.array])
+def test_a_fraction_in_a_cell_is_refused(kind):
+    with pytest.raises(ValueError, match="whole numbers"):
+        tdplay.check_game(nim_with(cells=lambda self, state: kind([state[0] / 16])))
+    tdplay.check_game(nim_with(cells=lambda self, state: kind([float(state[0] > 4)])), 2)
+
+
+@dataclass(slots=True)
+class Slotted:
+    parts: list
+
+
+class Bare:
+    __slots__ = ("parts",)
+
+    def __init__(self, parts):
+        self.parts = parts
+
+
+@pytest.mark.parametrize(
+    ("pack", "unpack"),
+    [
+        (lambda state: Slotted(list(state)), lambda state: state.parts),
+        (lambda state: Bare(list(state)), lambda state: state.parts),
+        (lambda state: (Bare(state),), lambda state: state[0].parts),
+        (deque, tuple),
+        (bytearray, tuple),
+    ],
+)
+def test_a_state_is_known_by_its_contents(pack, unpack):
+    def on_contents(name):
+        return lambda self, state: getattr(Nim, name)(self, unpack(state))
+
+    game = nim_with(
+        start=lambda self: pack((10, 0)),
+        successors=lambda self, state: list(map(pack, Nim().successors(unpack(state)).values())),
+        **{name: on_contents(name) for name in ("outcome", "mover", "cells")},
+    )
+    tdplay.check_game(game, 3)
+    start = tdplay.game(game).start()
+    assert len({start.play("1").play("2"), start.play("2").play("1")}) == 1
+
+
+def test_a_state_with_no_end_to_its_contents_asks_for_a_key():
+    circle = []
+    circle.append(circle)
+    with pytest.raises(ValueError, match=r"key\(state\)"):
+        tdplay.game(nim_with(start=lambda self: circle))
+
+
+@pytest.mark.parametrize(
+    "names", [("1 1", "2 2", "3  3"), ("4", "4 4", "4_4"), ("", 'say "x" ', "?1")], ids=str
+)
+def test_moves_keep_their_names(names):
+    def successors(self, state):
+        return dict(zip(names, Nim().successors(state).values(), strict=False))
+
+    game = tdplay.game(nim_with(successors=successors))
+    tdplay.check_game(game, 10)
+    assert game.start().legal_moves() == list(names)
+    for taken, name in enumerate(names, 1):
+        position = game.start().play(name).play(names[0])
+        assert game.state(game.position(position.notation)) == (9 - taken, 0)
+    if "2 2" in names:
+        for notation in ('"2 2" "3  3"', "2 2 3  3", "2_2 3_3"):
+            assert game.state(game.position(notation)) == (5, 0)
+
+
+def test_annotations_are_never_evaluated():
+    def cells(self, state: Unimported, viewer: int) -> Unimported:  # noqa: F821
+        return [viewer]
+
+    tdplay.check_game(nim_with(cells=cells), 1)
+
+
+def test_a_file_imports_its_siblings(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    (tmp_path / "nim_sibling.py").write_text("from own_games import Nim")
+    (tmp_path / "game.py").write_text("from nim_sibling import Nim")
+    assert status("check", f"{tmp_path}/game.py:Nim") == 0
+
+
+def test_check_game_asks_about_each_move_a_fixed_number_of_times():
+    def questions(moves):
+        asked = []
+        game = nim_with(
+            successors=lambda self, state: [(0, 1, move) for move in range(moves)],
+            mover=lambda self, state: asked.append(state) or state[1],
+        )
+        tdplay.check_game(game, 1)
+        return len(asked)
+
+    assert questions(400) <= 4 * questions(100)
+
+
+def test_a_budget_in_seconds_ends_a_game_that_is_under_way():
+    def successors(self, state):
+        time.sleep(0.005)
+        return [(state[0], 1 - state[1])]
+
+    agent = tdplay.Agent(nim_with(successors=successors, move_cap=100_000), preset="ntuples")
+    report = agent.train(seconds=0.3, progress=False)
+    assert report.games == 1
+    assert 0 < report.steps <= 61
+
+
+@pytest.mark.parametrize("model", [models.Linear(), models.MLP()])
+def test_a_pause_inside_a_game_changes_no_result(model, monkeypatch):
+    def trained_in_slices(seconds):
+        monkeypatch.setattr(tdplay.training, "SLICE_SECONDS", seconds)
+        agent = tdplay.Agent(KALAH, model=model)
+        agent.train(steps=1500, progress=False)
+        return state_of(agent)
+
+    assert trained_in_slices(2e-4) == trained_in_slices(100)
 
 
 def test_the_interpreter_exits_with_live_positions():

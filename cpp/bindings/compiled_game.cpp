@@ -5,6 +5,7 @@
 
 #include "bindings/game_of.hpp"
 #include "bindings/user_game.hpp"
+#include "bindings/watchdog.hpp"
 
 namespace tdplay {
 namespace {
@@ -32,6 +33,20 @@ struct CompiledState {
 using Expand = int32_t (*)(const void* state, int32_t is_chance, void* states, Facts* facts);
 using Cells = int32_t (*)(const void* state, int32_t viewer, int32_t* cells);
 
+// Recursive rules call this. It measures from the shallowest call on this thread, and allows what
+// the smallest stack of a thread can spare.
+int32_t stack_is_low() {
+#ifdef __linux__
+  constexpr uintptr_t kMostBytes = 1'500'000;
+#else
+  constexpr uintptr_t kMostBytes = 400'000;
+#endif
+  thread_local uintptr_t top = 0;
+  const auto here = std::bit_cast<uintptr_t>(__builtin_frame_address(0));
+  top = std::max(top, here);
+  return top - here > kMostBytes ? 1 : 0;
+}
+
 class CompiledGame : public UserGame<CompiledGame, CompiledState> {
  public:
   using State = CompiledState;
@@ -49,10 +64,16 @@ class CompiledGame : public UserGame<CompiledGame, CompiledState> {
                py::function names, py::function board)
       : UserGame(std::move(info), std::move(names), std::move(board)),
         rules_(share(std::move(rules))) {
-    require(start.size() == rules_->state_bytes && start.size() <= State::kBytes,
-            "a compiled game's state has at most 240 bytes");
     require(rules_->most_branches <= 65'536, "a position has at most 65,536 successors");
-    unpack(start.data(), facts, start_);
+    start_ = state_of(start, facts);
+  }
+
+  State state_of(const std::string& bytes, const Facts& facts) const {
+    require(bytes.size() == rules_->state_bytes && bytes.size() <= State::kBytes,
+            "a compiled game's state has at most 240 bytes");
+    State state{};
+    unpack(bytes.data(), facts, state);
+    return state;
   }
 
   State start() const { return start_; }
@@ -98,10 +119,12 @@ class CompiledGame : public UserGame<CompiledGame, CompiledState> {
   }
 
   [[gnu::noinline]] void cells(const State& state, int /*view*/, int viewer, uint8_t* out) const {
-    thread_local Scratch<int32_t> cells;
+    Listing& mine = listing();
     const size_t count = info().views[0].cells();
-    if (rules_->cells(state.bytes.data(), viewer, cells.reset(count)) < 0) fail(state);
-    copy_cells(cells.data(), count, out);
+    int32_t* cells = mine.cells.reset(count);
+    if (mine.watch([&] { return rules_->cells(state.bytes.data(), viewer, cells); }) < 0)
+      fail(state);
+    copy_cells(cells, count, 0, out);
   }
 
  private:
@@ -110,16 +133,25 @@ class CompiledGame : public UserGame<CompiledGame, CompiledState> {
     size_t state_bytes = 0;
     Scratch<uint8_t> states;
     Scratch<Facts> facts;
+    Scratch<int32_t> cells;
+    Watchdog::Watch watch;
   };
+
+  [[gnu::noinline]] static Listing& listing() {
+    thread_local Listing listed;
+    return listed;
+  }
 
   // Valid until this thread's next call.
   const Listing& expand(const State& state) const {
-    thread_local Listing listed;
+    Listing& listed = listing();
     const size_t most = rules_->most_branches;
     listed.state_bytes = rules_->state_bytes;
-    const int32_t count =
-        rules_->expand(state.bytes.data(), is_chance(state) ? 1 : 0,
-                       listed.states.reset(most * listed.state_bytes), listed.facts.reset(most));
+    const int32_t count = listed.watch([&] {
+      return rules_->expand(state.bytes.data(), is_chance(state) ? 1 : 0,
+                            listed.states.reset(most * listed.state_bytes),
+                            listed.facts.reset(most));
+    });
     if (count < 0 || std::cmp_greater(count, most)) fail(state);
     check_branches(count);
     listed.facts.truncate(count);
@@ -163,6 +195,14 @@ void bind_compiled_game(py::module_& module) {
             info, std::move(rules), bytes, std::bit_cast<Facts>(facts), std::move(names),
             std::move(board)));
       });
+  module.def("compiled_position", [](const AnyGame& game, const py::bytes& state,
+                                     std::array<float, 4> facts) {
+    const auto* typed = dynamic_cast<const GameOf<CompiledGame>*>(&game);
+    require(typed != nullptr, "the game is not compiled");
+    return typed->position_at(typed->game().state_of(state, std::bit_cast<Facts>(facts)));
+  });
+  module.def("stack_check_address", [] { return std::bit_cast<uintptr_t>(&stack_is_low); });
+  module.def("watched", [](const py::function& call) { return Watchdog::Watch()(call); });
   module.def("compiled_state", [](const AnyPosition& position) {
     const auto* typed = dynamic_cast<const PositionOf<CompiledGame>*>(&position);
     require(typed != nullptr, "the position is not of a compiled game");

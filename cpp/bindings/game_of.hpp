@@ -14,9 +14,14 @@ class GameOf final : public AnyGame {
 
   const GameInfo& info() const override { return game_->info(); }
 
-  std::unique_ptr<AnyPosition> start() const override {
-    return std::make_unique<PositionOf<G>>(game_, Line<G>(*game_, game_->start()));
+  const G& game() const { return *game_; }
+
+  // It has no history, and so no notation unless the game has one for positions.
+  std::unique_ptr<AnyPosition> position_at(const StateOf<G>& state) const {
+    return std::make_unique<PositionOf<G>>(game_, Line<G>(*game_, state));
   }
+
+  std::unique_ptr<AnyPosition> start() const override { return position_at(game_->start()); }
 
   std::unique_ptr<AnyPosition> parse(const std::string& text) const override {
     return std::make_unique<PositionOf<G>>(game_, Line<G>::parse(*game_, text));

@@ -10,28 +10,30 @@ using Lists = std::vector<std::vector<int>>;
 
 void bind_positions(py::module_& module) {
   py::classh<GameInfo>(module, "GameInfo")
-      .def(py::init([](std::string name, View view, uint32_t move_cap, int opening_moves,
-                       bool has_chance) {
+      .def(py::init([](std::string name, std::vector<View> views, uint32_t move_cap,
+                       int opening_moves, bool has_chance) {
         require(move_cap > 0 && move_cap <= 100'000, "a game's move cap is between 1 and 100,000");
+        require(!views.empty(), "a game needs a view");
         return GameInfo{.name = std::move(name),
-                        .views = {std::move(view)},
+                        .views = std::move(views),
                         .move_cap = move_cap,
                         .opening_moves = opening_moves,
                         .has_chance = has_chance,
                         .spaced_moves = true};
       }));
   py::classh<View>(module, "View")
-      .def(py::init([](std::vector<int> states, Lists symmetries, Lists neighbours, Lists stacks,
-                       std::vector<int> resting, int surface, size_t measures) {
-        View view{"board",
-                  std::move(states),
-                  std::move(symmetries),
-                  std::move(neighbours),
-                  {std::move(stacks), std::move(resting), surface},
-                  measures};
-        check_view(view);
-        return view;
-      }))
+      .def(
+          py::init([](std::string name, std::vector<int> states, Lists symmetries, Lists neighbours,
+                      Lists stacks, std::vector<int> resting, int surface, size_t measures) {
+            View view{std::move(name),
+                      std::move(states),
+                      std::move(symmetries),
+                      std::move(neighbours),
+                      {std::move(stacks), std::move(resting), surface},
+                      measures};
+            check_view(view);
+            return view;
+          }))
       .def_readonly("name", &View::name)
       .def_readonly("states", &View::states)
       .def_readonly("measures", &View::measures)

@@ -1,5 +1,6 @@
 // A game whose rules are Python methods, and whose states are any Python objects.
 #include "bindings/game_of.hpp"
+#include "bindings/python_keys.hpp"
 #include "bindings/user_game.hpp"
 
 namespace tdplay {
@@ -56,10 +57,11 @@ class PythonGame : public UserGame<PythonGame, PythonState> {
     py::function successors;  // gives states, or a dictionary whose values they are
     py::function outcome;
     py::function mover;
-    py::function cells;
+    std::vector<py::function> cells;  // for each view
     bool cells_take_viewer;
-    Optional chances;   // gives pairs of a probability and a state; or nothing at a decision
-    Optional identity;  // for states that are not their own
+    Optional chances;       // gives pairs of a probability and a state; or nothing at a decision
+    Optional identity;      // for states that are not their own
+    py::function in_order;  // lists a set of successors
   };
 
   PythonGame(GameInfo info, Rules rules, py::function names, py::function board)
@@ -73,15 +75,16 @@ class PythonGame : public UserGame<PythonGame, PythonState> {
   static bool is_chance(const State& state) { return state.node->chances.ptr() != nullptr; }
   static py::object to_python(const State& state) { return state.node->state; }
 
-  [[gnu::noinline]] static uint64_t key(const State& state) {
+  [[gnu::noinline]] uint64_t key(const State& state) const {
     const py::gil_scoped_acquire gil;
-    return mix(static_cast<uint64_t>(py::hash(state.node->identity)));
+    return keys_->of(state.node->identity);
   }
 
   [[gnu::noinline]] void successors(const State& state, Scratch<State>& list) const {
     const py::gil_scoped_acquire gil;
     py::object listed = call(rules_->successors, state.node->state);
     if (py::isinstance<py::dict>(listed)) listed = listed.attr("values")();
+    if (PyAnySet_Check(listed.ptr())) listed = call(rules_->in_order, listed);
     const size_t before = list.size();
     for (const py::handle next : listed) {
       require(list.size() - before < kMostBranches,
@@ -93,19 +96,20 @@ class PythonGame : public UserGame<PythonGame, PythonState> {
 
   [[gnu::noinline]] void chances(const State& state, Scratch<Chance<State>>& list) const {
     const py::gil_scoped_acquire gil;
-    const size_t before = list.size();
-    for (const py::handle pair : state.node->chances) {
-      constexpr const char* kForm = "a chance is a pair of a probability and a state";
-      const auto [probability, next] = number_from<std::pair<float, py::object>>(pair, kForm);
-      list.push_back({wrap(next), probability});
-    }
-    check_chances(list.begin() + before, list.end());
+    for (const auto& [next, probability] : rolls(state)) list.push_back({wrap(next), probability});
   }
 
-  [[gnu::noinline]] void cells(const State& state, int /*view*/, int viewer, uint8_t* out) const {
+  // The rules are asked only about the roll that falls.
+  [[gnu::noinline]] State sample_chance(const State& state, Rng& rng) const {
     const py::gil_scoped_acquire gil;
-    const py::object cells = rules_->cells_take_viewer ? rules_->cells(state.node->state, viewer)
-                                                       : call(rules_->cells, state.node->state);
+    return wrap(pick_chance(rolls(state), rng));
+  }
+
+  [[gnu::noinline]] void cells(const State& state, int view, int viewer, uint8_t* out) const {
+    const py::gil_scoped_acquire gil;
+    const py::function& rule = rules_->cells[view];
+    const py::object cells =
+        rules_->cells_take_viewer ? rule(state.node->state, viewer) : call(rule, state.node->state);
     thread_local std::vector<int64_t> numbers;
     if (PyTuple_Check(cells.ptr()) || PyList_Check(cells.ptr())) {
       numbers.resize(PySequence_Fast_GET_SIZE(cells.ptr()));
@@ -115,17 +119,23 @@ class PythonGame : public UserGame<PythonGame, PythonState> {
                       [](PyObject* item) { return PyLong_Check(item); })) {
         int overflow = 0;
         for (int64_t& number : numbers) number = PyLong_AsLongAndOverflow(*items++, &overflow);
-        return copy_cells(numbers.data(), numbers.size(), out);
+        return copy_cells(numbers.data(), numbers.size(), view, out);
       }
     }
-    const auto array = as_array<int64_t>(
-        py::isinstance<py::bytes>(cells) ? py::object(py::memoryview(cells)) : cells);
-    if (!array) reject("broken law: cells are whole numbers");
-    copy_cells(array->data(), array->size(), out);
+    if (py::isinstance<py::bytes>(cells)) {
+      const auto bytes = cells.cast<std::string_view>();
+      return copy_cells(reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size(), view, out);
+    }
+    if (Array<int64_t>::check_(cells)) {
+      const auto array = py::reinterpret_borrow<Array<int64_t>>(cells);
+      return copy_cells(array.data(), array.size(), view, out);
+    }
+    const auto array = as_array<double>(cells);
+    if (!array ||
+        !std::ranges::all_of(span_of(*array), [](double x) { return x == std::floor(x); }))
+      reject("broken law: cells are whole numbers, so give a count in place of a fraction");
+    copy_cells(array->data(), array->size(), view, out);
   }
-
- private:
-  static constexpr size_t kMostBranches = 65'536;
 
   [[gnu::noinline]] State wrap(py::handle state) const {
     const auto node = std::make_shared<Node>();
@@ -137,33 +147,64 @@ class PythonGame : public UserGame<PythonGame, PythonState> {
     }
     if (!node->outcome && rules_->chances) {
       const py::object chances = call(*rules_->chances, state);
-      const py::tuple listed = chances.is_none() ? py::tuple() : py::tuple(chances);
-      if (!listed.empty()) node->chances = listed;
+      // A sequence of the user's own may make its states only when they are read.
+      const bool keep = PySequence_Check(chances.ptr()) != 0 && !PyList_Check(chances.ptr());
+      if (!chances.is_none()) {
+        const py::object listed = keep ? chances : py::object(py::tuple(chances));
+        if (py::len(listed) > 0) node->chances = listed;
+      }
     }
     check_position(mover, node->outcome.value_or(0));
     node->mover = static_cast<int>(mover);
     return {node};
   }
 
+ private:
+  static constexpr size_t kMostBranches = 65'536;
+
+  static Scratch<Chance<py::object>> rolls(const State& state) {
+    Scratch<Chance<py::object>> list;
+    for (const py::handle pair : state.node->chances) {
+      constexpr const char* kForm = "a chance is a pair of a probability and a state";
+      const auto [probability, next] = number_from<std::pair<float, py::object>>(pair, kForm);
+      list.push_back({next, probability});
+    }
+    check_chances(list.begin(), list.end());
+    return list;
+  }
+
   std::shared_ptr<Rules> rules_;
+  std::shared_ptr<PythonKeys> keys_ = share(PythonKeys());
   State start_;
 };
 
 }  // namespace
 
+// This is a position's hash in Python, which must never change while the position lives.
+template <>
+uint64_t PositionOf<PythonGame>::key() const {
+  return mix(py::hash(line_.state().node->identity));
+}
+
 void bind_python_game(py::module_& module) {
-  module.def("python_game",
-             [](const GameInfo& info, py::object start, py::function successors,
-                py::function outcome, py::function mover, py::function cells,
-                bool cells_take_viewer, PythonGame::Optional chances, PythonGame::Optional identity,
-                py::function names, py::function board) -> std::shared_ptr<AnyGame> {
-               PythonGame::Rules rules{std::move(start),   std::move(successors),
-                                       std::move(outcome), std::move(mover),
-                                       std::move(cells),   cells_take_viewer,
-                                       std::move(chances), std::move(identity)};
-               return std::make_shared<GameOf<PythonGame>>(std::make_shared<PythonGame>(
-                   info, std::move(rules), std::move(names), std::move(board)));
-             });
+  module.def(
+      "python_game",
+      [](const GameInfo& info, py::object start, py::function successors, py::function outcome,
+         py::function mover, std::vector<py::function> cells, bool cells_take_viewer,
+         PythonGame::Optional chances, PythonGame::Optional identity, py::function in_order,
+         py::function names, py::function board) -> std::shared_ptr<AnyGame> {
+        require(cells.size() == info.views.size(), "each view needs its cells");
+        PythonGame::Rules rules{std::move(start),   std::move(successors), std::move(outcome),
+                                std::move(mover),   std::move(cells),      cells_take_viewer,
+                                std::move(chances), std::move(identity),   std::move(in_order)};
+        return std::make_shared<GameOf<PythonGame>>(std::make_shared<PythonGame>(
+            info, std::move(rules), std::move(names), std::move(board)));
+      });
+  module.def("python_position", [](const AnyGame& game, py::handle state) {
+    const auto* typed = dynamic_cast<const GameOf<PythonGame>*>(&game);
+    require(typed != nullptr, "the game is not written in Python");
+    return typed->position_at(typed->game().wrap(state));
+  });
   module.def("python_state", [](const AnyPosition& position) {
     const auto* typed = dynamic_cast<const PositionOf<PythonGame>*>(&position);
     require(typed != nullptr, "the position is not of a game written in Python");

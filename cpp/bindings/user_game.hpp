@@ -38,22 +38,42 @@ class UserGame {
     Scratch<State> successors;
     self().successors(state, successors);
     const std::vector<std::string> names = move_names(state);
-    const auto index = static_cast<size_t>(std::ranges::find(names, move) - names.begin());
+    auto found = std::ranges::find(names, move);
+    if (found == names.end()) found = std::ranges::find(names, move, in_list);
+    if (found == names.end()) found = std::ranges::find(names, as_word(move), as_word);
+    const auto index = static_cast<size_t>(found - names.begin());
     if (index >= std::min(names.size(), successors.size()))
       reject("the legal moves are " + join(names, ", "));
     return successors[index];
   }
 
+  // A list of moves has spaces between them, so a name that has any is quoted.
+  static std::string in_list(std::string_view name) {
+    if (!name.empty() && name.find_first_of(kSpaces) == name.npos) return std::string(name);
+    std::string quoted = "\"";
+    for (const char letter : name) quoted.append(letter == '"' ? 2 : 1, letter);
+    return quoted + '"';
+  }
+
+  // The start of a list of moves that names one move. Quotes may be left out where the name's first
+  // word is no move itself.
+  [[gnu::noinline]] std::string_view first_move(const State& state, std::string_view text) const {
+    const auto begins_with = [&](std::string_view name) {
+      return text.starts_with(name) && (text.size() == name.size() || text[name.size()] == ' ');
+    };
+    const std::vector<std::string> names = move_names(state);
+    size_t length = std::min(text.find(' '), text.size());
+    for (const std::string& name : names) {
+      if (const std::string listed = in_list(name); begins_with(listed))
+        return text.substr(0, listed.size());
+      if (begins_with(name)) length = std::max(length, name.size());
+    }
+    return text.substr(0, length);
+  }
+
   [[gnu::noinline]] std::string board(const State& state) const {
     const py::gil_scoped_acquire gil;
     return py::cast<std::string>((*board_)(self().to_python(state)));
-  }
-
-  // A search would otherwise keep the last chances, and any Python objects in them, for ever.
-  [[gnu::noinline]] State sample_chance(const State& state, Rng& rng) const {
-    Scratch<Chance<State>> chances;
-    self().chances(state, chances);
-    return pick_chance(chances, rng);
   }
 
  protected:
@@ -66,7 +86,8 @@ class UserGame {
     require(count > 0, "broken law: an unfinished position has a successor");
   }
 
-  static void check_chances(const Chance<State>* first, const Chance<State>* last) {
+  template <class Listed>
+  static void check_chances(const Listed* first, const Listed* last) {
     double total = 0;
     for (; first != last; ++first) {
       require(first->probability > 0, "broken law: each chance is positive");
@@ -77,8 +98,8 @@ class UserGame {
 
   // Cells index tables, so every one is checked.
   template <class Number>
-  void copy_cells(const Number* cells, size_t count, uint8_t* out) const {
-    const std::vector<int>& states = info_.views[0].states;
+  void copy_cells(const Number* cells, size_t count, int view, uint8_t* out) const {
+    const std::vector<int>& states = info_.views[view].states;
     require(count == states.size(), "broken law: every position has the same number of cells");
     const int* limits = states.data();
     int outside = 0;
@@ -91,6 +112,14 @@ class UserGame {
   }
 
  private:
+  static constexpr std::string_view kSpaces = " \t\n\v\f\r";
+
+  // Saved positions may have underscores in place of a name's spaces.
+  static std::string as_word(std::string_view name) {
+    const std::vector<std::string_view> words = split(name, kSpaces);
+    return words.empty() ? "_" : join({words.begin(), words.end()}, "_");
+  }
+
   UserGame(GameInfo info, py::function names, py::function board)
       : info_(std::move(info)), names_(share(std::move(names))), board_(share(std::move(board))) {}
   friend Derived;

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numeric>
 #include <string>
+#include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "games/line.hpp"
@@ -136,19 +138,34 @@ class LawChecker {
     law(successors == branches(state), "a position's successors are the same every time");
     const std::vector<std::string> names = move_names(game_, state);
     law(names.size() == successors.size(), "each move has a name");
+    check_distinct(successors);
+    law(std::unordered_set(names.begin(), names.end()).size() == names.size(),
+        "a move's name reads back as that move, so no two are the same");
+    // Reading a free name lists every move, and one such reading is like another.
+    const size_t sampled = HasFreeNames<G> ? rng_.below(names.size()) : 0;
     for (size_t index = 0; index < names.size(); ++index) {
       const State& next = successors[index];
+      for (int view = 0; view < views(); ++view) check_changes(next, view);
+      if (HasFreeNames<G> && index != sampled) continue;
       law(names[index] == game_.move_name(state, next), "moves are named in order");
-      law(std::ranges::count(successors, next) == 1, "no two successors are equal");
       const State reread = game_.play(state, names[index]);
       law(reread == next, "a move's name reads back as that move");
       law(game_.key(reread) == game_.key(next), "equal positions have equal keys");
-      for (int view = 0; view < views(); ++view) check_changes(next, view);
     }
     law(std::ranges::count(successors, random_successor(game_, state, rng_, scratch_)) == 1,
         "a random successor is one of those listed");
     law(wins_at_once(game_, state, scratch_) == some_move_wins(game_, state, scratch_),
         "the test for a win in one move agrees with the successors");
+  }
+
+  void check_distinct(const std::vector<State>& successors) const {
+    std::unordered_multimap<uint64_t, const State*> seen;
+    for (const State& next : successors) {
+      const uint64_t key = game_.key(next);
+      for (auto [other, end] = seen.equal_range(key); other != end; ++other)
+        law(*other->second != next, "no two successors are equal");
+      seen.emplace(key, &next);
+    }
   }
 
   void check_changes(const State& next, int view) const {

@@ -16,6 +16,13 @@ namespace tdplay {
 inline constexpr int kMostRollsInARow = 1000;
 inline constexpr const char* kEndlessRolls = "broken law: a decision comes within 1,000 rolls";
 
+// Optional: moves with names of any form, which are known only by listing them all.
+template <class G>
+concept HasFreeNames = requires(const G game, const StateOf<G> state, std::string_view text) {
+  { game.in_list(text) } -> std::same_as<std::string>;
+  { game.first_move(state, text) } -> std::same_as<std::string_view>;
+};
+
 template <Game G>
 class Line {
  public:
@@ -112,7 +119,7 @@ class Line {
       std::vector<std::string> steps;
       States<G> rolls;
       for_each_step([&](const State& before, const State& after) {
-        if (!is_chance(*game_, before)) return steps.push_back(game_->move_name(before, after));
+        if (!is_chance(*game_, before)) return steps.push_back(listed_name(before, after));
         list_branches(*game_, before, rolls);
         steps.emplace_back("?").append(
             std::to_string(std::ranges::find(rolls, after) - rolls.begin() + 1));
@@ -142,6 +149,17 @@ class Line {
       for (size_t index = 1; index < positions.size(); ++index)
         line.play(game.parse(positions[index]));
       return line;
+    } else if constexpr (HasFreeNames<G>) {
+      Line line(game, game.start());
+      for (size_t at = 0; (at = text.find_first_not_of(' ', at)) != text.npos;) {
+        const std::string_view rest = text.substr(at);
+        const std::string_view step = line.outcome() || is_chance(game, line.state())
+                                          ? rest.substr(0, rest.find(' '))
+                                          : game.first_move(line.state(), rest);
+        line.read_step(step);
+        at += step.size();
+      }
+      return line;
     } else {
       Line line(game, game.start());
       for (const std::string_view word : split(text, game.info().spaced_moves ? " " : " ,")) {
@@ -159,6 +177,11 @@ class Line {
   }
 
  private:
+  std::string listed_name(const State& before, const State& after) const {
+    if constexpr (HasFreeNames<G>) return game_->in_list(game_->move_name(before, after));
+    return game_->move_name(before, after);
+  }
+
   void read_step(std::string_view text) {
     try {
       if (!text.starts_with('?') || outcome() || !is_chance(*game_, state())) return play(text);

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 import numpy as np
 import safetensors
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from tdplay._machinery import Machinery
@@ -40,6 +41,18 @@ class Header(msgspec.Struct, forbid_unknown_fields=True):
     config: Config
     counters: Counters
     run: Run | None
+    layout: dict[str, str] | None = None
+
+    def __post_init__(self) -> None:
+        if self.layout is None:
+            self.config = without_layout(self.game, self.config)
+
+
+def without_layout(game: str | Spec, config: Config) -> Config:
+    """An agent that was saved with no layout learnt from OpenSpiel's numbers rounded."""
+    if isinstance(game, str) and game.startswith("user:open_spiel:"):
+        return replace(config, features=replace(config.features, view="rounded"))
+    return config
 
 
 @dataclass
@@ -78,7 +91,7 @@ def take_snapshot(game: str | Spec, seed: int, machinery: Machinery, run: Run | 
         adam_updates=model.adam_updates,
         clock_hand=index.hand() if index else 0,
     )
-    return Snapshot(Header(game, seed, machinery.config, counters, run), arrays)
+    return Snapshot(Header(game, seed, machinery.config, counters, run, machinery.layout()), arrays)
 
 
 def restore(machinery: Machinery, snapshot: Snapshot) -> None:
@@ -92,6 +105,7 @@ def restore(machinery: Machinery, snapshot: Snapshot) -> None:
             raise ValueError(f"its array {name!r} is missing or does not fit its settings")
         return array
 
+    _require_layout(snapshot.header.layout or {}, machinery.layout())
     if index:
         keys, spared = take("table.keys", np.uint64), take("table.spared", np.uint8)
         index.restore(keys, spared, counters.clock_hand)
@@ -101,6 +115,12 @@ def restore(machinery: Machinery, snapshot: Snapshot) -> None:
     # A row that is left out is zero, even where a fresh network's is not.
     starts_at_random = isinstance(machinery.config.model, MLP)
     random_rows = machinery.model.used_rows(machinery.inputs() if starts_at_random else 0)
+    is_unchecked = snapshot.header.layout is None and machinery.layout()
+    if is_unchecked and len(rows) < len(random_rows) == machinery.inputs():
+        raise ValueError(
+            f"it has {len(rows)} inputs, and the game now gives {machinery.inputs()}: give the "
+            "game the cells and cell_states that it had in training"
+        )
     for name, view in _weight_views(machinery).items():
         if name.startswith(_FIRST_LAYER):
             view[random_rows] = 0
@@ -119,6 +139,15 @@ def restore(machinery: Machinery, snapshot: Snapshot) -> None:
     for name in _EXPERIENCE:
         setattr(experience, name, getattr(counters, name))
     machinery.model.adam_updates = counters.adam_updates
+
+
+def _require_layout(saved: dict[str, str], given: dict[str, str]) -> None:
+    for name, value in saved.items():
+        if given.get(name, value) != value:
+            raise ValueError(
+                f"it was trained with {name} = {value}, and the game now has {given[name]}: give "
+                f"the game the {name} that it had, or train a new agent"
+            )
 
 
 def is_finite(snapshot: Snapshot) -> bool:

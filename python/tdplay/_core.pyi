@@ -13,12 +13,19 @@ class Diverged(ArithmeticError): ...
 
 class GameInfo:
     def __init__(
-        self, name: str, view: View, move_cap: int, opening_moves: int, has_chance: bool, /
+        self,
+        name: str,
+        views: Sequence[View],
+        move_cap: int,
+        opening_moves: int,
+        has_chance: bool,
+        /,
     ) -> None: ...
 
 class View:
     def __init__(
         self,
+        name: str,
         states: Sequence[int],
         symmetries: Sequence[Sequence[int]],
         neighbours: Sequence[Sequence[int]],
@@ -595,14 +602,16 @@ def python_game(
     successors: Callable[..., Any],
     outcome: Callable[..., Any],
     mover: Callable[..., Any],
-    cells: Callable[..., Any],
+    cells: Sequence[Callable],  # type: ignore[type-arg]
     cells_take_viewer: bool,
     chances: Callable[..., Any] | None,
     identity: Callable[..., Any] | None,
+    in_order: Callable[[Any], list[Any]],
     names: Callable[[Any], list[str]],
     board: Callable[[Any], str],
     /,
 ) -> Game: ...
+def python_position(game: Game, state: object, /) -> Position: ...
 def python_state(position: Position, /) -> object: ...
 def compiled_game(
     info: GameInfo,
@@ -617,4 +626,9 @@ def compiled_game(
     board: Callable[[bytes], str],
     /,
 ) -> Game: ...
+def compiled_position(
+    game: Game, state: bytes, facts: Annotated[Sequence[float], "FixedSize(4)"], /
+) -> Position: ...
+def stack_check_address() -> int: ...
+def watched(call: Callable[[], Any], /) -> object: ...
 def compiled_state(position: Position, /) -> bytes: ...

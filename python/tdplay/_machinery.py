@@ -1,7 +1,9 @@
 """Builds the C++ objects that a configuration describes."""
 
+import zlib
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
@@ -12,6 +14,7 @@ from tdplay.features import BoardFeatures, StateKeys
 from tdplay.games import Game
 from tdplay.learners import GameLearner
 from tdplay.models import MLP, Output, Table
+from tdplay.user_games import UserGame
 
 FLOAT_BYTES = 4
 
@@ -29,6 +32,10 @@ class Machinery:
     def inputs(self) -> int:
         """The rows of the first layer that mean something."""
         return self.index.size() if self.index else self._inputs
+
+    def layout(self) -> dict[str, str]:
+        """What the weights rely on in a user's game, with a checksum for anything long."""
+        return {}
 
     def restore_records(self, samples: _core.Samples, records: NDArray[Any]) -> None:
         """Raises ValueError for records that could not have been made."""
@@ -87,6 +94,7 @@ class GameMachinery(Machinery):
         optimizer = self._settle(config, "sgd" if isinstance(model, Table) else "adagrad", "tanh")
         head = _core.Head(_core.Output[str(self.config.model.output)], game._native.max_score())
 
+        self._game = game
         self.view_index = game._view_index(features.view)
         self.view = game._view(features.view)
         if isinstance(features, StateKeys) and isinstance(model, Table):
@@ -117,5 +125,20 @@ class GameMachinery(Machinery):
         )
         self.experience = _core.Experience(self.view.observation_size, head.width(), seed)
 
+    def layout(self) -> dict[str, str]:
+        features = self.config.features
+        assert isinstance(features, BoardFeatures)
+        if not isinstance(self._game, UserGame):
+            return {}
+        layout, ignored = self._game.layout(features.view), features.ignored_layout()
+        return {name: _brief(value) for name, value in layout.items() if name not in ignored}
+
     def restore_records(self, samples: _core.Samples, records: NDArray[Any]) -> None:
         samples.restore(self.view, records)
+
+
+def _brief(value: Any) -> str:
+    text = msgspec.json.encode(value)
+    if len(text) <= 60:
+        return text.decode()
+    return f"{text[:40].decode()}... (checksum {zlib.crc32(text):08x})"

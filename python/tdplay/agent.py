@@ -268,7 +268,7 @@ class Agent:
     ) -> Report:
         if not (isinstance(callbacks, Sequence) and all(map(callable, callbacks))):
             raise TypeError(f"callbacks must be a list of callbacks or functions: {callbacks!r}")
-        trainer = self._trainer(run, opponent, starts)
+        trainer = self._trainer(run, opponent, starts or self._usual_starts(opponent))
         self._run = run
 
         def run_slice(pause: _core.Limits) -> None:
@@ -305,6 +305,10 @@ class Agent:
 
     def _start(self, start: Position | str) -> Position:
         raise NotImplementedError
+
+    def _usual_starts(self, opponent: Player | None) -> list[Position]:
+        """Where training begins if the caller does not say. An empty list is the opening."""
+        return []
 
     def _trainer(self, run: Run, opponent: Player | None, starts: list[Position]) -> Trainer:
         raise NotImplementedError

@@ -42,6 +42,10 @@ class _Features(Settings, frozen=True, kw_only=True):
     def _native(self, game: Game) -> _core.Encoder:
         raise NotImplementedError
 
+    def ignored_layout(self) -> set[str]:
+        """The settings of a user's game that can change without changing these inputs."""
+        return {"symmetries", "shape", "stacks"}
+
     def _sparse(self, encoder: _core.Encoder, positions: list[Position]) -> Sparse:
         game = positions[0].game
         cells = _core.observe([p._native for p in positions], game._view_index(self.view))
@@ -182,6 +186,10 @@ class NTuples(_Features, frozen=True, tag="ntuples"):
         batch = _batch(positions)
         return self._sparse(self._native(batch[0].game), batch)[1].reshape(len(batch), -1)
 
+    def ignored_layout(self) -> set[str]:
+        ignored = set() if self.symmetric else {"symmetries"}
+        return ignored | {"shape"} if self.tuples else ignored
+
     def _native(self, game: Game) -> _core.Encoder:
         view = game._view(self.view)
         return _core.Encoder.ntuples(view, self.cells(game), self.symmetric, self.per_side)
@@ -201,6 +209,10 @@ class StateKeys(_Features, frozen=True, tag="state-keys"):
         index = _core.StateIndex(len(batch))
         rows = self._sparse(self._indexed(batch[0].game, index), batch)[1]
         return index.keys()[rows]
+
+    def ignored_layout(self) -> set[str]:
+        ignored = {"cell_states", "measures", "shape", "stacks"}
+        return ignored if self.symmetric else ignored | {"symmetries"}
 
     def _indexed(self, game: Game, index: _core.StateIndex) -> _core.Encoder:
         return _core.Encoder.state_keys(game._view(self.view), self.symmetric, index)

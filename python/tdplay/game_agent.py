@@ -14,6 +14,7 @@ from tdplay.players import Player
 from tdplay.policies import Custom
 from tdplay.search import Analysis, Candidate
 from tdplay.training import Run, Trainer
+from tdplay.user_games import small_game
 
 
 class GameAgent(Agent):
@@ -24,7 +25,8 @@ class GameAgent(Agent):
     def _assemble(self, game: Any, preset: str | Config, parts: dict[str, Any]) -> None:
         self._game = games.game(game)
         self.name = self._game.name
-        base = preset if isinstance(preset, Config) else game_preset(self._game, preset)
+        changed = [name for name, part in parts.items() if part is not None]
+        base = preset if isinstance(preset, Config) else game_preset(self._game, preset, changed)
         self._machinery = self._board = GameMachinery(
             self._game, base.with_parts(**parts), self._seed
         )
@@ -109,6 +111,16 @@ class GameAgent(Agent):
 
     def _start(self, start: Position | str) -> Position:
         return self._game.position(start) if isinstance(start, str) else start
+
+    def _usual_starts(self, opponent: Player | None) -> list[Position]:
+        if opponent is not None or not getattr(self.config.policy, "exploring_starts", False):
+            return []
+        if (small := small_game(self._game)) is None:
+            raise ValueError(
+                f"exploring_starts is for a small game of your own, which {self.name} is not: "
+                "use random_start, or pass starts="
+            )
+        return small.starts
 
     def _trainer(self, run: Run, opponent: Player | None, starts: list[Position]) -> Trainer:
         if getattr(opponent, "agent", opponent) is self:

@@ -36,8 +36,8 @@ class _Policy(Settings, frozen=True):
         raise ValueError(f"{type(self).__name__} cannot be used here: see its documentation")
 
     def _for_task(self, spec: Spec) -> _core.ActionPolicy:
-        if getattr(self, "greedy_side", 0) or getattr(self, "random_start", 0):
-            raise ValueError("greedy_side and random_start are for games")
+        if any(getattr(self, name, 0) for name in _Exploring.__struct_fields__):
+            raise ValueError("greedy_side and random_start are for games, as is exploring_starts")
         return _core.ActionPolicy.of_values(self._native())
 
 
@@ -58,11 +58,13 @@ class Uniform(_Policy, frozen=True, tag="uniform"):
 class _Exploring(_Policy, frozen=True, kw_only=True):
     """In the share `greedy_side` of games, one side, chosen at random, does not explore.
 
-    With `random_start`, two games in three begin with up to that many random moves.
+    With `random_start`, two games in three begin with up to that many random moves. With
+    `exploring_starts`, self-play begins at any position of a small game of your own.
     """
 
     greedy_side: Share = 0.0
     random_start: Annotated[int, Meta(ge=0, le=1000)] = 0
+    exploring_starts: bool = False
 
 
 class EpsilonGreedy(_Exploring, frozen=True, tag="epsilon-greedy"):

@@ -17,13 +17,16 @@ from tdplay._tensor_files import Arrays, whole
 from tdplay.experience import _file, _pdn
 from tdplay.experience._batch import Batch, Dataset
 from tdplay.games import Game, Position
+from tdplay.user_games import Replays, UserGame
 
 _GAMES_IN_A_PART = 1024
+_GAMES_CHECKED = 500
 
 
 class GamesHeader(msgspec.Struct, tag="games", forbid_unknown_fields=True):
     game: str
     starts: list[str]
+    replays: Replays | None = None  # of a user's game
 
 
 @dataclass(frozen=True)
@@ -121,7 +124,8 @@ class Games(Dataset):
 
     def save(self, path: PathLike) -> None:
         """Writes a file for `tdplay.experience.load`."""
-        header = GamesHeader(self.game.saved_name, [start.exact_notation for start in self._starts])
+        starts = [start.exact_notation for start in self._starts]
+        header = GamesHeader(self.game.saved_name, starts, self._replays())
         arrays: Arrays = {
             "branches": self._branches,
             "ends": self._ends,
@@ -151,7 +155,25 @@ class Games(Dataset):
             raise ValueError("its games do not fit their moves and starts")
         starts = [game.position(start) for start in header.starts]
         by_number = {int(n): t for n, t in parsed(tags, dict[str, dict[str, str]]).items()}
-        return cls(game, branches, ends, results, starts, start_of, by_number)
+        games = cls(game, branches, ends, results, starts, start_of, by_number)
+        if isinstance(game, UserGame) and (replays := games._replays()):
+            if header.replays is None and game.order_varies():
+                raise ValueError(
+                    "its moves are places in a set, whose order was not saved: record it again"
+                )
+            if header.replays and not header.replays.matches(replays):
+                raise ValueError(
+                    f"{game.name} does not replay its games as they were played: use the rules "
+                    "that recorded them, with successors in the same order in every process"
+                )
+        return games
+
+    def _replays(self) -> Replays | None:
+        if not isinstance(self.game, UserGame):
+            return None
+        numbers = range(0, len(self), len(self) // _GAMES_CHECKED + 1)
+        scripts = ((self._starts[self._start_of[n]], self._script(n).tolist()) for n in numbers)
+        return Replays.of(self.game, scripts)
 
     def _bounds(self, numbers: ArrayLike) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """Where these games' branches begin and end."""

@@ -8,9 +8,13 @@ from typing import Any
 
 from tdplay._system import require_package
 from tdplay.games import Game
+from tdplay.user_games._description import UserGame
+from tdplay.user_games._open_spiel import OpenSpielGame, OpenSpielRules
 from tdplay.user_games._plain import PlainGame
+from tdplay.user_games._replays import Replays
+from tdplay.user_games._small import SmallGame, small_game
 
-__all__ = ["compiled", "from_source"]
+__all__ = ["Replays", "SmallGame", "UserGame", "compiled", "from_source", "small_game"]
 
 # Positions belong to one `Game`, so the same rules must always give the same one.
 _games: dict[object, Game] = {}
@@ -44,13 +48,11 @@ def compiled(rules: Any) -> Game:
 
 def _from_text(text: str) -> Game:
     if text.startswith("open_spiel:"):
-        from tdplay.user_games._open_spiel import OpenSpielRules
-
         if text not in _games:
             rules = OpenSpielRules(text.partition(":")[2])
             text = rules.name  # one game has several spellings
             if text not in _games:
-                _games[text] = PlainGame(rules, rules.move_names)
+                _games[text] = OpenSpielGame(rules)
     else:
         file, _, name = text.rpartition(":")
         path = Path(file).resolve()
@@ -69,6 +71,9 @@ def _module_at(path: Path) -> Any:
         f"tdplay_user_{path.stem}_{len(sys.modules)}", path
     )
     assert spec is not None and spec.loader is not None
+    # As under `python file.py`, it can import the files beside it, now or later.
+    if str(path.parent) not in sys.path:
+        sys.path.insert(0, str(path.parent))
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module

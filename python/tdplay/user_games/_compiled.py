@@ -1,8 +1,7 @@
 """A game written as plain functions, which Numba compiles with every index checked."""
 
-import types
-from collections.abc import Callable
-from typing import Annotated, Any
+from collections.abc import Callable, Hashable, Sequence
+from typing import Annotated, Any, NoReturn
 
 import numba
 import numpy as np
@@ -14,12 +13,11 @@ from tdplay.games import Position
 from tdplay.user_games._description import (
     MOST_CELLS,
     UserGame,
-    describe,
-    move_names,
     numbered,
     require_methods,
     setting,
 )
+from tdplay.user_games._jit import Twins
 
 
 class CompiledGame(UserGame):
@@ -41,19 +39,19 @@ class CompiledGame(UserGame):
             setting(rules, "cell_count", Annotated[int, Meta(ge=1, le=MOST_CELLS)], start.size),
             np.int32,
         )
+        self._cell_count = cells.size
         try:
-            facts, *entries = _compile(rules, start, self._most, cells.size)
+            self._facts, self._expand, *entries = _compile(rules, start, self._most, cells.size)
         except numba.errors.NumbaError as error:
             raise ValueError(f"Numba cannot compile these rules: {error}") from None
-        first = np.zeros(4, np.float32)
-        facts(start, first)
+        first = self._facts_of(start.tobytes())
 
         def build(info: _core.GameInfo) -> _core.Game:
             addresses = (entry.address for entry in entries)
             return _core.compiled_game(
                 info,
                 start.tobytes(),
-                first.tolist(),
+                first,
                 self._most,
                 *addresses,
                 entries,
@@ -62,12 +60,32 @@ class CompiledGame(UserGame):
                 self._board,
             )  # type: ignore[call-arg]
 
-        self._cell_count = cells.size
-        super().__init__(describe(rules, cells, has_chance, build))
+        super().__init__(rules, cells, has_chance, build)
         self.source = None
 
     def state(self, position: Position) -> Any:
         return self._array(_core.compiled_state(position._native))
+
+    def position_at(self, state: Any) -> Position:
+        data = state.tobytes()
+        return Position(self, _core.compiled_position(self._native, data, self._facts_of(data)))
+
+    def branches(self, state: Any) -> tuple[Sequence[Any], bool]:
+        data = state.tobytes()
+        _, outcome, is_chance, _ = self._facts_of(data)
+        if not np.isnan(outcome):
+            return [], False
+        out = np.zeros((self._most, state.size), state.dtype)
+        facts = np.zeros((self._most, 4), np.float32)
+        count: Any = _core.watched(
+            lambda: self._expand(self._array(data), int(is_chance), out, facts)
+        )
+        if count < 0:
+            self._explain(data)
+        return [self._array(row.tobytes()) for row in out[:count]], bool(is_chance)
+
+    def identity(self, state: Any) -> Hashable:
+        return bytes(state.tobytes())
 
     def __reduce__(self) -> tuple[Any, ...]:
         from tdplay.user_games import compiled
@@ -77,66 +95,85 @@ class CompiledGame(UserGame):
     def _array(self, data: bytes) -> Any:
         return np.frombuffer(data, self._start.dtype)
 
-    def _listed(self, state: Any) -> Any:
-        """Runs the user's own function in Python, where its errors have a traceback."""
-        out = np.zeros((self._most, state.size), state.dtype)
-        rolling = hasattr(self.rules, "is_chance") and self.rules.is_chance(state)
-        count = (
-            self.rules.chances(state, out, np.zeros(self._most))
-            if rolling
-            else self.rules.successors(state, out)
-        )
-        if not 0 <= count <= self._most:
-            raise IndexError(f"it returned {count} successors")
-        return out[:count]
+    def _facts_of(self, data: bytes) -> list[float]:
+        facts = np.zeros(4, np.float32)
+        try:
+            _core.watched(lambda: self._facts(self._array(data), facts))
+        except Exception:
+            self._explain(data)
+        return facts.tolist()
 
-    def _explain(self, data: bytes) -> None:
-        state = self._array(data)
+    def _explain(self, data: bytes) -> NoReturn:
+        """Runs the rules again in Python, where their errors have a traceback."""
+        state, twins = self._array(data), Twins(compiled=False)
+        successors, outcome, mover, cells, is_chance, chances = _rules_as(twins, self.rules)
         try:
             for viewer in (0, 1):
-                self.rules.cells(state, viewer, np.zeros(self._cell_count, np.int32))
-            for after in self._listed(state):
-                self.rules.mover(after)
-                self.rules.outcome(after)
-                getattr(self.rules, "is_chance", id)(after)
+                _require_whole(cells, state, viewer, self._cell_count)
+            mover(state)
+            if outcome(state) is None:
+                out = np.zeros((self._most, state.size), state.dtype)
+                odds = np.zeros(self._most)
+                count = chances(state, out, odds) if is_chance(state) else successors(state, out)
+                if not 0 <= count <= self._most:
+                    raise IndexError(f"it returned {count} successors")
+                for after in out[:count]:
+                    mover(after), outcome(after), is_chance(after)
         except Exception as error:
             raise ValueError(
                 f"the rules failed with {type(error).__name__}: {error} (max_successors "
                 f"is {self._most}, "
                 f"and cell_count {self._cell_count}), in the state {state.tolist()}"
             ) from error
+        raise ValueError(
+            f"the compiled rules failed in the state {state.tolist()}, though the same rules do "
+            "not fail in Python"
+        )
 
     def _names(self, data: bytes) -> list[str]:
         state = self._array(data)
-        listed = self._listed(state)
+        listed, _ = self.branches(state)
         if not hasattr(self.rules, "move_name"):
             return numbered(len(listed))
-        return move_names(self.rules.move_name(state, after) for after in listed)
+        return [str(self.rules.move_name(state, after)) for after in listed]
 
     def _board(self, data: bytes) -> str:
         state = self._array(data)
         return str(self.rules.text(state) if hasattr(self.rules, "text") else state)
 
 
-def _jitted(function: Any, done: dict[Any, Any]) -> Any:
-    """Compiles a function and those that it calls, even ones already compiled without checks."""
-    function = getattr(function, "py_func", function)
-    if function not in done:
-        names = dict(function.__globals__)
-        twin = types.FunctionType(
-            function.__code__, names, function.__name__, function.__defaults__, function.__closure__
-        )
-        done[function] = numba.njit(boundscheck=True)(twin)
-        codes = [function.__code__]
-        for code in codes:
-            codes += [each for each in code.co_consts if isinstance(each, types.CodeType)]
-            for name in code.co_names:
-                used = getattr(names.get(name), "py_func", names.get(name))
-                if isinstance(used, types.FunctionType) and not used.__module__.startswith(
-                    ("numpy", "numba")
-                ):
-                    names[name] = _jitted(used, done)
-    return done[function]
+def _rules_as(twins: Twins, rules: Any) -> list[Any]:
+    required = (getattr(rules, name) for name in ("successors", "outcome", "mover", "cells"))
+    for_dice = getattr(rules, "is_chance", _never), getattr(rules, "chances", _no_chances)
+    return [twins.of(function) for function in (*required, *for_dice)]
+
+
+def _require_whole(cells: Callable[..., None], state: Any, viewer: int, count: int) -> None:
+    cells(state, viewer, np.zeros(count, np.int32))
+    numbers = np.zeros(count)
+    try:
+        cells(state, viewer, numbers)
+    except TypeError, IndexError:
+        return  # it uses the cells as only integers can be used
+    if (numbers != np.floor(numbers)).any():
+        raise ValueError(f"cells are whole numbers, not {numbers.tolist()}")
+
+
+def _keeping_fractions(cells: Any, state_kind: Any, count: int) -> Any:
+    """An array of integers would drop a fraction in silence, so `cells` writes to one of floats."""
+
+    def checked(state: Any, viewer: int, out: Any) -> None:
+        numbers = np.zeros(count)
+        cells(state, viewer, numbers)
+        for index in range(count):
+            out[index] = numbers[index]
+            if out[index] != numbers[index]:
+                raise ValueError
+
+    try:
+        return numba.njit((state_kind, numba.int32, numba.int32[::1]))(checked)
+    except numba.errors.NumbaError:
+        return cells
 
 
 def _never(state: Any) -> bool:
@@ -147,20 +184,18 @@ def _no_chances(state: Any, out: Any, probabilities: Any) -> int:
     return 0
 
 
-def _compile(
-    rules: Any, start: Any, most: int, cell_count: int
-) -> tuple[Callable[..., None], Any, Any]:
+def _compile(rules: Any, start: Any, most: int, cell_count: int) -> tuple[Any, ...]:
     """Wraps the rules in the two entry points of cpp/bindings/compiled_game.cpp."""
-    done: dict[Any, Any] = {}
-    successors, outcome, mover, cells = (
-        _jitted(getattr(rules, name), done) for name in ("successors", "outcome", "mover", "cells")
-    )
-    is_chance = _jitted(getattr(rules, "is_chance", _never), done)
-    chances = _jitted(getattr(rules, "chances", _no_chances), done)
+    twins = Twins(compiled=True)
+    successors, outcome, mover, cells, is_chance, chances = _rules_as(twins, rules)
     kinds, size, number = numba.types, start.size, numba.from_dtype(start.dtype)
     # A read-only state makes a rule that would change it fail to compile.
     state_kind = kinds.Array(number, 1, "C", readonly=True)
     pointer, int32 = kinds.CPointer(number), kinds.int32
+
+    cells.compile((state_kind, int32, int32[::1]))
+    if twins.use_fractions():
+        cells = _keeping_fractions(cells, state_kind, cell_count)
 
     def write_facts(state: Any, out: Any) -> None:
         score = outcome(state)
@@ -170,14 +205,20 @@ def _compile(
 
     facts = numba.njit(kinds.void(state_kind, kinds.float32[::1]))(write_facts)
 
+    @numba.njit  # type: ignore[untyped-decorator]
+    def fill(state: Any, rolling: int, out: Any, known: Any) -> int:
+        count: int = chances(state, out, known[:, 3]) if rolling else successors(state, out)
+        for index in range(min(count, most)):
+            facts(out[index], known[index])
+        return count if count <= most else -1
+
     def list_branches(state: Any, rolling: int, out: Any, known: Any) -> int:
+        # Numba lets an exception in a loop escape the `try` around it.
         try:
-            count: int = chances(state, out, known[:, 3]) if rolling else successors(state, out)
-            for index in range(min(count, most)):
-                facts(out[index], known[index])
+            count: int = fill(state, rolling, out, known)
         except Exception:
             return -1
-        return count if count <= most else -1
+        return count
 
     def write_cells(state: Any, viewer: int, out: Any) -> int:
         out[:] = 0
@@ -202,6 +243,7 @@ def _compile(
 
     return (
         facts,
+        branches,
         numba.cfunc(int32(pointer, int32, pointer, kinds.CPointer(kinds.float32)))(expand_entry),
         numba.cfunc(int32(pointer, int32, kinds.CPointer(int32)))(cells_entry),
     )

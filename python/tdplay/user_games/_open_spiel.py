@@ -2,7 +2,7 @@
 
 import random
 from array import array
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -10,12 +10,49 @@ from numpy.typing import NDArray
 
 from tdplay._settings import suggestion
 from tdplay._system import require_package
-from tdplay.user_games._description import MOST_CELLS, move_names
+from tdplay.user_games._description import MOST_CELLS
+from tdplay.user_games._levels import Levels, RoundedLevels
+from tdplay.user_games._plain import PlainGame
 
-_MOST_LEVELS = 32
 _SAMPLED_GAMES = 20
 _SAMPLED_MOVES = 300
 _MOST_MOVES = 10_000
+
+
+class OpenSpielGame(PlainGame):
+    def __init__(self, rules: OpenSpielRules) -> None:
+        super().__init__(rules, {"rounded": (rules.rounded_cells, [*rules.rounded.states, 2])})
+
+    def identity(self, state: Any) -> Hashable:
+        """Transpositions look alike, though their histories differ."""
+        return str(state), state.current_player(), array("f", state.observation_tensor(0)).tobytes()
+
+    def layout(self, view: str) -> dict[str, Any]:
+        levels = self.rules.levels if view == "board" else self.rules.rounded
+        return super().layout(view) | {"levels": levels.values}
+
+    def _names(self, state: Any) -> list[str]:
+        actions = state.legal_actions()
+        names = list(map(state.action_to_string, actions))
+        words = {"_".join(name.split()) for name in names}
+        return names if len(words) == len(names) else list(map(str, actions))
+
+
+class _Rolls:
+    """Makes the states only when they are read: five dice fall in 7,776 ways."""
+
+    def __init__(self, state: Any) -> None:
+        self._state = state
+
+    def __len__(self) -> int:
+        return len(self._state.legal_actions())
+
+    def __getitem__(self, index: int) -> tuple[float, Any]:
+        return list(self)[index]
+
+    def __iter__(self) -> Iterator[tuple[float, Any]]:
+        rolls, child = self._state.chance_outcomes(), self._state.child
+        return ((chance, child(action)) for action, chance in rolls if chance > 0)
 
 
 class OpenSpielRules:
@@ -28,9 +65,11 @@ class OpenSpielRules:
         self.name = f"open_spiel:{str(game).removesuffix('()')}"
         self.move_cap = min(game.max_game_length() + 1, _MOST_MOVES)
         self._highest_score = game.max_utility()
-        levels = self._levels()
-        self._borders = (levels[:-1] + levels[1:]) / 2
-        self.cell_states = [len(levels)] * game.observation_tensor_size() + [2]
+        size = game.observation_tensor_size()
+        seen, peaks = self._sample()
+        self.levels = Levels(seen, peaks, room=MOST_CELLS - 1 - size)
+        self.rounded = RoundedLevels(seen, size)
+        self.cell_states = [*self.levels.states, 2]
         self._has_dice = game.get_type().chance_mode.name != "DETERMINISTIC"
         self.chances = self._chances if self._has_dice else None
 
@@ -39,11 +78,6 @@ class OpenSpielRules:
 
     def successors(self, state: Any) -> Iterable[Any]:
         return map(state.child, state.legal_actions())
-
-    def move_names(self, state: Any) -> list[str]:
-        actions = state.legal_actions()
-        names = move_names(map(state.action_to_string, actions))
-        return names if len(set(names)) == len(names) else [str(action) for action in actions]
 
     def outcome(self, state: Any) -> float | None:
         return state.player_return(0) / self._highest_score if state.is_terminal() else None
@@ -54,17 +88,20 @@ class OpenSpielRules:
             state = state.child(state.chance_outcomes()[0][0])
         return max(0, int(state.current_player()))
 
-    def _chances(self, state: Any) -> list[tuple[float, Any]]:
-        rolls = state.chance_outcomes() if state.is_chance_node() else ()
-        return [(chance, state.child(action)) for action, chance in rolls if chance > 0]
+    def _chances(self, state: Any) -> _Rolls | None:
+        return _Rolls(state) if state.is_chance_node() else None
 
-    def cells(self, state: Any, viewer: int) -> NDArray[np.intp]:
-        """Each number becomes its nearest level, so that none is out of range."""
-        numbers = state.observation_tensor(viewer)
-        numbers.append(0.0)
-        levels = self._borders.searchsorted(np.frombuffer(array("d", numbers)))
-        levels[-1] = self._has_dice and state.is_chance_node()
-        return levels
+    def cells(self, state: Any, viewer: int) -> NDArray[np.int64]:
+        return self._seen(self.levels, state, viewer)
+
+    def rounded_cells(self, state: Any, viewer: int) -> NDArray[np.int64]:
+        return self._seen(self.rounded, state, viewer)
+
+    def _seen(self, levels: Levels | RoundedLevels, state: Any, viewer: int) -> NDArray[np.int64]:
+        cells = np.zeros(len(levels.states) + 1, np.int64)
+        levels.write(state.observation_tensor(viewer), cells)
+        cells[-1] = self._has_dice and state.is_chance_node()
+        return cells
 
     def key(self, state: Any) -> tuple[int, ...]:
         """Only the history is sure to tell two states apart."""
@@ -73,18 +110,24 @@ class OpenSpielRules:
     def text(self, state: Any) -> str:
         return str(state)
 
-    def _levels(self) -> NDArray[np.float64]:
-        """The numbers that observations hold. The seed is fixed, as saved agents rely on them."""
+    def _sample(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """The values that observations hold, and each number's highest but for 0 and 1.
+
+        The seed is fixed, as saved agents rely on both.
+        """
         rng, seen = random.Random(0), {0.0, 1.0}
+        peaks = np.full(self._game.observation_tensor_size(), np.nan)
         for _ in range(_SAMPLED_GAMES):
             state = self.start()
             while not state.is_terminal() and state.move_number() < _SAMPLED_MOVES:
                 actions = state.legal_actions()
                 state.apply_action(actions[int(rng.random() * len(actions))])
-                seen.update(state.observation_tensor(0), state.observation_tensor(1))
-        levels = np.array(sorted(filter(np.isfinite, seen)))
-        kept = np.linspace(0, len(levels) - 1, min(len(levels), _MOST_LEVELS))
-        return np.asarray(levels[kept.round().astype(int)], np.float64)
+                for viewer in (0, 1):
+                    seen.update(numbers := state.observation_tensor(viewer))
+                    if len(seen) > 2:
+                        values = np.frombuffer(array("d", numbers))
+                        np.fmax(peaks, values, out=peaks, where=(values != 0) & (values != 1))
+        return np.array(sorted(filter(np.isfinite, seen))), peaks
 
 
 def _load(name: str) -> Any:
