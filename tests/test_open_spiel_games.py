@@ -36,9 +36,7 @@ def test_different_observations_stay_different(name):
 def test_numbers_beyond_the_levels_stay_different():
     levels = Levels(np.array([0.0, 1, 2, 4]), np.array([4, np.nan]), room=100)
     observations = [[count, flag] for count in (*range(30), 0.5, -1) for flag in (0, 1, 2)]
-    cells = np.zeros((len(observations), len(levels.states)), np.int64)
-    for observation, row in zip(observations, cells, strict=True):
-        levels.write(observation, row)
+    cells = np.array([levels.cells(observation) for observation in observations])
     assert len(np.unique(cells, axis=0)) == len(observations)
     assert (cells < levels.states).all()
 

@@ -2,6 +2,7 @@
 
 import zlib
 from array import array
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 _MOST_STATES = 256
 _FEW_STATES = 32
 _STATES_IN_ALL = 4096  # among the numbers that count
+_FLAG = {0.0: 0, 1.0: 1}
 _CHECKSUM_CELLS = 16  # of two bits each
 
 
@@ -27,26 +29,31 @@ class Levels:
         singles = _spread(_continued(seen, most), most).astype(np.float32)  # as OpenSpiel's are
         levels = np.union1d(singles, [0, 1]).astype(np.float64)
         self._borders = _borders(levels)
-        # For each number and each nearest level, its state and the value that this stands for.
-        tops = self._borders.searchsorted(2 * np.fmax(peaks, 1))
-        kept = np.minimum(np.arange(len(levels)), tops[:, None])
-        self._states = np.where(is_flag[:, None], levels > 0.5, kept).ravel()
-        self._exact = np.where(is_flag[:, None], levels > 0.5, levels[kept]).ravel()
-        self._rows = len(levels) * np.arange(len(peaks))
-        self._shifts = 2 * np.arange(min(room, _CHECKSUM_CELLS))
         self.values: list[float] = levels.tolist()
-        self.states: list[int] = np.where(is_flag, 2, tops + 1).tolist() + [4] * len(self._shifts)
+        tops = self._borders.searchsorted(2 * np.fmax(peaks, 1)).tolist()
+        states = {
+            top: {value: state for state, value in enumerate(self.values[: top + 1])}
+            for top in set(tops)
+        }
+        # For each number, the state of each value that is at a level.
+        self._known = [
+            _FLAG if flag else states[top] for flag, top in zip(is_flag, tops, strict=True)
+        ]
+        self._no_checksum = [0] * min(room, _CHECKSUM_CELLS)
+        self.states = [*map(len, self._known), *[4] * len(self._no_checksum)]
 
-    def write(self, observation: list[float], cells: NDArray[np.int64]) -> None:
-        """`cells` starts as zeros."""
-        data = array("d", observation)
-        numbers = np.frombuffer(data)
-        places = self._borders.searchsorted(numbers) + self._rows
-        cells[: len(data)] = self._states.take(places)
-        exact = self._exact.take(places)
-        if exact.tobytes() != data.tobytes() and (strays := numbers != exact).any():
-            checksum = zlib.crc32(strays.tobytes() + numbers[strays].tobytes())
-            cells[len(data) : len(self.states)] = checksum >> self._shifts & 3
+    def cells(self, observation: list[float]) -> list[int]:
+        cells: list[Any] = list(map(dict.get, self._known, observation, strict=True))
+        if None not in cells:
+            return cells + self._no_checksum
+        strays = [place for place, cell in enumerate(cells) if cell is None]
+        values = array("d", map(observation.__getitem__, strays))
+        nearest = self._borders.searchsorted(np.frombuffer(values)).tolist()
+        for place, value, level in zip(strays, values, nearest, strict=True):
+            known = self._known[place]
+            cells[place] = int(value > 0.5) if known is _FLAG else min(level, len(known) - 1)
+        checksum = zlib.crc32(array("H", strays).tobytes() + values.tobytes())
+        return cells + [checksum >> 2 * place & 3 for place in range(len(self._no_checksum))]
 
 
 class RoundedLevels:
@@ -58,10 +65,9 @@ class RoundedLevels:
         self.values: list[float] = levels.tolist()
         self.states = [len(levels)] * size
 
-    def write(self, observation: list[float], cells: NDArray[np.int64]) -> None:
-        cells[: len(observation)] = self._borders.searchsorted(
-            np.frombuffer(array("d", observation))
-        )
+    def cells(self, observation: list[float]) -> list[int]:
+        cells: list[int] = self._borders.searchsorted(array("d", observation)).tolist()
+        return cells
 
 
 def _continued(seen: NDArray[np.float64], most: int) -> NDArray[np.float64]:

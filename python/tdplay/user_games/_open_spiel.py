@@ -91,16 +91,15 @@ class OpenSpielRules:
     def _chances(self, state: Any) -> _Rolls | None:
         return _Rolls(state) if state.is_chance_node() else None
 
-    def cells(self, state: Any, viewer: int) -> NDArray[np.int64]:
+    def cells(self, state: Any, viewer: int) -> list[int]:
         return self._seen(self.levels, state, viewer)
 
-    def rounded_cells(self, state: Any, viewer: int) -> NDArray[np.int64]:
+    def rounded_cells(self, state: Any, viewer: int) -> list[int]:
         return self._seen(self.rounded, state, viewer)
 
-    def _seen(self, levels: Levels | RoundedLevels, state: Any, viewer: int) -> NDArray[np.int64]:
-        cells = np.zeros(len(levels.states) + 1, np.int64)
-        levels.write(state.observation_tensor(viewer), cells)
-        cells[-1] = self._has_dice and state.is_chance_node()
+    def _seen(self, levels: Levels | RoundedLevels, state: Any, viewer: int) -> list[int]:
+        cells = levels.cells(state.observation_tensor(viewer))
+        cells.append(self._has_dice and state.is_chance_node())
         return cells
 
     def key(self, state: Any) -> tuple[int, ...]:
