@@ -59,7 +59,8 @@ def _fitted_q(
     env, returns, made = tdplay.env("CartPole-v1"), [], []
     for seed in seeds:
         log = _prepared(tdplay.record(env, steps=steps, seed=seed), speed_cost)
-        learner = learners.QLearning(discount=0.95, step_size=0.01)
+        is_network = isinstance(model(seed), models.MLP)
+        learner = learners.QLearning(discount=0.95, step_size=0.01 if is_network else None)
         inputs = features.Raw(scale=True)
         agent = tdplay.TaskAgent(
             log.spec, features=inputs, model=model(seed), learner=learner, seed=seed

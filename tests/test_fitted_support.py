@@ -21,6 +21,16 @@ PARTS = {
     "double": lambda: dict(
         model=models.Table(), learner=learners.QLearning(discount=1.0, double=True, initial=9.0)
     ),
+    "linear": lambda: dict(
+        model=models.Linear(),
+        features=features.Raw(),
+        learner=learners.QLearning(discount=1.0, double=True, **ADAM),
+    ),
+    "mlp": lambda: dict(
+        model=models.MLP(hidden=(16,)),
+        features=features.Raw(),
+        learner=learners.DQN(discount=1.0, **ADAM),
+    ),
     "regressor": lambda: dict(model=LeastSquares(), learner=learners.QLearning(discount=1.0)),
 }
 
@@ -72,6 +82,8 @@ def test_a_log_takes_nothing_from_an_agent_that_has_played():
     [
         dict(model=LeastSquares(), features=features.Raw(bias=True)),
         dict(model=models.Table(), features=features.Bins(4)),
+        dict(model=models.Linear(), features=features.Tiles()),
+        dict(model=models.MLP(hidden=(8,))),
     ],
 )
 def test_continuous_states(parts):

@@ -176,6 +176,7 @@ def test_an_argument_that_would_do_nothing_is_refused():
     for call, cause in [
         (lambda: agent.fit(games, step_size=0.1), "step_size"),
         (lambda: agent.fit(games, epochs=2), "partial_fit"),
+        (lambda: tdplay.Agent(TICTACTOE).fit(games, step_size=0.1), "mean"),
         (lambda: tdplay.distill(agent, Lookup(), games, epsilon=0.1), "or data"),
         (lambda: tdplay.distill(agent, Lookup(), steps=10), "number of games"),
         (lambda: tdplay.Agent(TICTACTOE, model=models.Regressor(Lookup(), crossed=False)), "cross"),

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from tdplay._machinery import Machinery
 from tdplay._settings import NotNegative, Tally, parsed
+from tdplay._support import Support
 from tdplay._system import PathLike
 from tdplay._tensor_files import Arrays, Format, whole
 from tdplay.config import Config
@@ -86,6 +87,8 @@ def take_snapshot(game: str | Spec, seed: int, machinery: Machinery, run: Run | 
     arrays |= {"replay": experience.replay.records()}
     if index:
         arrays |= {"table.keys": index.keys(), "table.spared": index.spared()}
+    if support := machinery.current_support():
+        arrays |= {"support.cells": support.cells, "support.logged": support.logged}
     counters = Counters(
         **{name: getattr(experience, name) for name in _EXPERIENCE},
         adam_updates=model.adam_updates,
@@ -127,6 +130,12 @@ def restore(machinery: Machinery, snapshot: Snapshot) -> None:
             view[rows] = take(name, np.float32, (len(rows), view.shape[1]))
         else:
             view[:] = take(name, np.float32, view.shape)
+    if "support.cells" in arrays and isinstance(spec := snapshot.header.game, Spec):
+        cells = take("support.cells", np.uint64)
+        logged = take("support.logged", np.bool_, (len(cells), spec.actions))
+        if not (logged.any() and logged.any(axis=1).all() and (cells[:-1] < cells[1:]).all()):
+            raise ValueError("its record of the logged actions is damaged")
+        machinery.support = Support(cells, logged)
     machinery.restore_records(experience.pending, take("pending", np.uint8))
     replayed = take("replay", np.uint8)
     machinery.restore_records(experience.replay, replayed)

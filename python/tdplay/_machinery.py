@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from tdplay import _core, optimizers
+from tdplay._support import Support
 from tdplay._system import require_memory
 from tdplay.config import Config
 from tdplay.features import BoardFeatures, StateKeys
@@ -27,6 +28,7 @@ class Machinery:
     experience: _core.Experience
     index: _core.StateIndex | None = None
     target: _core.Model | None = None  # DQN's
+    support: Support | None = None  # of the logs that it was fitted to
     replay_capacity = 0
 
     def inputs(self) -> int:
@@ -36,6 +38,10 @@ class Machinery:
     def layout(self) -> dict[str, str]:
         """What the weights rely on in a user's game, with a checksum for anything long."""
         return {}
+
+    def current_support(self) -> Support | None:
+        """Training lifts it."""
+        return None if self.experience.steps else self.support
 
     def restore_records(self, samples: _core.Samples, records: NDArray[Any]) -> None:
         """Raises ValueError for records that could not have been made."""

@@ -76,6 +76,10 @@ class Support:
     def anywhere(self) -> Flags:
         return np.asarray(self.logged.any(axis=0))
 
+    @cached_property
+    def is_total(self) -> bool:
+        return bool(self.logged.all())
+
     def lowered(self, cells: Cells, values: NDArray[Any]) -> NDArray[Any]:
         """Puts each action without support below all that have it, so that none is greedy."""
         allowed = self.among(cells, np.ones(values.shape, bool))

@@ -1,5 +1,6 @@
 """Builds the C++ objects for a single-agent task."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,14 +9,15 @@ from numpy.typing import NDArray
 from tdplay import _core
 from tdplay._machinery import FLOAT_BYTES, Machinery
 from tdplay._settings import require_function
+from tdplay._support import cells_of, is_tabular
 from tdplay._task_features import TaskFeatures
 from tdplay.config import Config
 from tdplay.envs import Spec
 from tdplay.features import Bins, Function, OneHot, Raw, StateKeys
 from tdplay.learners import DQN, TD, ExpectedSarsa, MonteCarlo, QLearning, TaskLearner
-from tdplay.models import MLP, Table
+from tdplay.models import MLP, Linear, Table
 from tdplay.optimizers import SGD
-from tdplay.policies import Given, Policy, Uniform
+from tdplay.policies import Given, Greedy, Policy, Uniform
 from tdplay.schedules import native_rate
 
 _LINEAR_BATCH = 32
@@ -93,10 +95,38 @@ class TaskMachinery(Machinery):
 
     def player(self, acts: bool) -> _core.TaskPlayer:
         """V alone cannot choose an action, so such an agent follows the policy it evaluates."""
+        if self.needs_support():
+            return self.reader(self._supported_values()).player(acts)
         followed = None
         if acts and self.bootstrap == "state":
             followed = self._target_policy() or self.config.policy._for_task(self._spec)
         return _core.TaskPlayer(self.function, followed)
+
+    def needs_support(self) -> bool:
+        """Whether the weights alone could choose an action that no log has shown."""
+        support = self.current_support()
+        return bool(support and not support.is_total and not is_tabular(self.config))
+
+    def reader(self, values: Callable[[NDArray[np.float32]], Any]) -> TaskMachinery:
+        """With `values` as its inputs and weights that pass them on, the core acts, masks and
+        records by them as it does for any agent.
+        """
+        learner = QLearning(costs=self.sign < 0, double=self.estimates == 2)
+        parts = Config(Function(values, self._spec.actions), Linear(), learner, Greedy())
+        reader, identity = TaskMachinery(self._spec, parts, 0), np.eye(self._spec.actions)
+        reader.model.tensors()["layer0.weight"][0][:] = np.tile(identity, self.estimates)
+        return reader
+
+    def _supported_values(self) -> Callable[[NDArray[np.float32]], Any]:
+        plain = _core.TaskPlayer(self.function, None)
+
+        def values(state: NDArray[np.float32]) -> Any:
+            assert self.support
+            means = plain.outputs(state).reshape(1, self.estimates, -1).mean(axis=1)
+            cells = cells_of(state[None], self._spec, self.config, self.function)
+            return self.support.lowered(cells, means)
+
+        return values
 
     def restore_records(self, samples: _core.Samples, records: NDArray[Any]) -> None:
         samples.restore(None, records)

@@ -16,7 +16,6 @@ from tdplay._task_machinery import TaskMachinery
 from tdplay.agent import Agent
 from tdplay.envs import Env, Spec
 from tdplay.games import Position
-from tdplay.models import Regressor
 from tdplay.players import Player
 from tdplay.training import Run, Trainer
 
@@ -61,7 +60,7 @@ class TaskAgent(Agent):
         self._machinery = self._task = TaskMachinery(
             self.spec, preset.with_parts(**parts), self._seed
         )
-        self._idle_players: dict[bool, _core.TaskPlayer] = {}
+        self._idle_players: dict[tuple[bool, bool], _core.TaskPlayer] = {}
 
     @property
     def env(self) -> Env:
@@ -115,7 +114,8 @@ class TaskAgent(Agent):
 
     def encode(self, observation: Any) -> NDArray[np.float32]:
         """The model's inputs."""
-        with self._borrowed_player(acts=False) as player:
+        with self._weights_lock:
+            player = _core.TaskPlayer(self._task.function, None)
             return player.inputs(_unpacked(observation, None)[0])
 
     def evaluate(
@@ -147,13 +147,6 @@ class TaskAgent(Agent):
 
         Each of the `iterations` makes `epochs` passes.
         """
-        rate = self.config.learner.step_size
-        # A fit takes no steps, so a rate that falls with them falls over its passes.
-        falls = isinstance(rate, schedules.InverseTime) and rate.start > rate.end > 0
-        if step_size is None and falls and not isinstance(self.config.model, Regressor):
-            assert isinstance(rate, schedules.InverseTime)
-            now = rate.at(self.steps if rate.steps else self.games)
-            step_size = schedules.Exponential(now, rate.end)
         report = super().fit(data, iterations=iterations, epochs=epochs, step_size=step_size)
         self._note_masks(not np.all(data.legal))
         if self._env and not self.spec.observation_moments:
@@ -193,9 +186,10 @@ class TaskAgent(Agent):
     def _borrowed_player(self, acts: bool) -> Iterator[_core.TaskPlayer]:
         """A user's function that calls back into the agent meanwhile gets another."""
         with self._weights_lock:
-            player = self._idle_players.pop(acts, None) or self._task.player(acts)
+            kind = acts, self._task.needs_support()
+            player = self._idle_players.pop(kind, None) or self._task.player(acts)
             yield player
-            self._idle_players[acts] = player
+            self._idle_players[kind] = player
 
     def _fitting(self, source: Any) -> Env:
         env = envs.env(source)

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from tdplay import config
 from tdplay._settings import Count, Tally, checked
-from tdplay._task_machinery import TaskMachinery
-from tdplay.features import Function, Raw
+from tdplay.features import Raw
 from tdplay.fitting import self_play
 from tdplay.fitting.episodes import Choose, Step, play_episodes
 from tdplay.fitting.fitted_q import iterate
@@ -18,7 +17,6 @@ from tdplay.fitting.regressor_agent import RegressorAgent
 from tdplay.fitting.successors import Indices, Successors
 from tdplay.games import Position
 from tdplay.learners import QLearning
-from tdplay.models import Linear
 from tdplay.players import Player
 from tdplay.policies import EpsilonGreedy, Greedy, Policy
 from tdplay.task_agent import Episodes, TaskAgent, _unpacked
@@ -38,13 +36,8 @@ class RegressorTaskAgent(RegressorAgent, TaskAgent):
         super()._assemble(task, preset, parts)
         self._encoder = self._task.player(acts=False)
         self._adopt(preset, parts, game=False)
-        # With the regressor's values as its inputs and weights that pass them on, the core acts,
-        # masks and records as it does for any agent.
         model = self._regressor
-        values = Function(lambda state: model.supported_values(state[None])[0], self.spec.actions)
-        reader = config.Config(values, Linear(), QLearning(costs=self._task.sign < 0), Greedy())
-        self._task = TaskMachinery(self.spec, reader, self._seed)
-        self._task.model.tensors()["layer0.weight"][0][:] = np.eye(self.spec.actions)
+        self._task = self._task.reader(lambda state: model.supported_values(state[None])[0])
 
     def encode(self, observation: Any) -> NDArray[np.float32]:
         with self._weights_lock:

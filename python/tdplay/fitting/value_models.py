@@ -15,7 +15,7 @@ from tdplay._task_machinery import TaskMachinery
 from tdplay.envs import Spec
 from tdplay.fitting.successors import Floats, Indices, Successors
 from tdplay.models import Regressor, Table
-from tdplay.schedules import Rate, native_rate, spans_budget
+from tdplay.schedules import Exponential, InverseTime, Rate, native_rate, spans_budget
 
 if TYPE_CHECKING:
     from tdplay.agent import Agent
@@ -67,6 +67,8 @@ class ValueModel:
 
     def require_used(self, epochs: int | None, step_size: Rate | None) -> None:
         """Refuses an argument of `fit` or `distill` that would have no effect."""
+        if step_size is not None and self.is_exact and is_tabular(self.machinery.config):
+            raise ValueError("a table takes the mean of its targets, so leave step_size out")
 
     def predict(self, observations: Observations) -> Floats:
         """A row for each observation, with a column for each action, or one for a game."""
@@ -108,8 +110,15 @@ class ValueModel:
 
     def step_sizes(self, passes: int, rate: Rate | None = None) -> list[float]:
         """The learner's, by default. A schedule that spans the budget spans the passes."""
-        rate = (self.machinery.config.learner.step_size or 0.0) if rate is None else rate
-        schedule, experience = native_rate(rate), self.machinery.experience
+        experience = self.machinery.experience
+        if rate is None:
+            rate = self.machinery.config.learner.step_size or 0.0
+            # A fit takes no steps, so a task's rate that falls with them falls over its passes.
+            is_task = isinstance(self.machinery, TaskMachinery)
+            if is_task and isinstance(rate, InverseTime) and rate.start > rate.end > 0:
+                now = rate.at(experience.steps if rate.steps else experience.games)
+                rate = Exponential(now, rate.end)
+        schedule = native_rate(rate)
         if spans_budget(rate):
             return [schedule.at(done / passes) for done in range(passes)]
         age = experience.games if getattr(rate, "games", None) else experience.steps
@@ -128,11 +137,11 @@ class NativeModel(ValueModel):
 
     @property
     def support(self) -> Support | None:
-        return None if self.machinery.experience.steps else vars(self.machinery).get("support")
+        return self.machinery.current_support()
 
     def restrict(self, support: Support | None) -> None:
         with self._agent._weights_lock:
-            vars(self.machinery)["support"] = support
+            self.machinery.support = support
             if support and is_tabular(self.machinery.config):
                 self._lower_entries(support)
                 self._copy_to_target()
