@@ -135,3 +135,10 @@ def test_a_regressor_trains_to_the_values_of_sarsas_policy():
     agent = tdplay.Agent(task, model=LeastSquares(), learner=learner, policy=policies.Uniform())
     agent.train(episodes=40, progress=False)
     assert agent.values(0) == pytest.approx([0.5, 0.5])
+
+
+def test_a_network_that_needs_its_log_is_not_exported_without_it(tmp_path):
+    agent = tdplay.Agent(TASK, **PARTS["mlp"]())
+    agent.fit(LOG, iterations=2)
+    with pytest.raises(ValueError, match="only as its log supports"):
+        tdplay.export.to_onnx(agent, tmp_path / "agent.onnx")

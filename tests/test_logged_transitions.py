@@ -1,5 +1,7 @@
 """Transitions from arrays, CSV and Minari."""
 
+import json
+
 import gymnasium
 import numpy as np
 import pytest
@@ -116,6 +118,7 @@ def test_arrays_are_checked_against_their_environment():
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_minari(tmp_path, monkeypatch):
+    pytest.importorskip("h5py")
     minari = pytest.importorskip("minari")
     from minari.data_collector import EpisodeBuffer
 
@@ -135,10 +138,18 @@ def test_minari(tmp_path, monkeypatch):
     assert np.array_equal(data.next_state, states[[1, 2, 1, 2]])
     assert (data.terminated.tolist(), data.spec.name) == ([0, 1, 0, 1], "CartPole-v1")
 
+    file = tmp_path / "pole-v0/data/metadata.json"
+    metadata = json.loads(file.read_text())
+    del metadata["action_space"]
+    file.write_text(json.dumps(metadata))
+    with pytest.raises(ValueError, match="runs code"):
+        Transitions.from_minari("pole-v0")
+
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("options", [{}, {"is_slippery": False}, {"max_episode_steps": 7}])
 def test_a_minari_dataset_is_never_tested_in_another_task(options, tmp_path, monkeypatch):
+    pytest.importorskip("h5py")
     minari = pytest.importorskip("minari")
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
     episode = minari.data_collector.EpisodeBuffer(

@@ -19,6 +19,19 @@ constexpr int slots_of(Rule rule) {
   return rule == Rule::adam || rule == Rule::coherence ? 2 : 1;
 }
 
+inline float root(float square) { return std::sqrt(square); }
+
+// Eigen's own starts from an estimate that differs between makes of processor. The baseline build
+// is the reference for seeded results, so it takes the exact one.
+template <int Size>
+Eigen::Array<float, Size, 1> root(const Eigen::Array<float, Size, 1>& squares) {
+#ifdef __AVX2__
+  return squares.sqrt();
+#else
+  return squares.unaryExpr([](float square) { return root(square); });
+#endif
+}
+
 struct Optimizer {
   Rule rule = Rule::sgd;
   float decay = 0.9F;           // of the mean gradient: momentum and Adam
@@ -47,7 +60,7 @@ struct Optimizer {
 
   template <Rule R, class T>
   T change(float step, const T& gradient, T& first, T& second) const {
-    using std::abs, std::exp, std::sqrt;
+    using std::abs, std::exp;
     if constexpr (R == Rule::sgd) {
       return step * gradient;
     } else if constexpr (R == Rule::momentum) {
@@ -58,11 +71,11 @@ struct Optimizer {
       return step * gradient / first;
     } else if constexpr (R == Rule::adagrad) {
       first += gradient * gradient;
-      return step * gradient / (sqrt(first) + epsilon);
+      return step * gradient / (root(first) + epsilon);
     } else if constexpr (R == Rule::adam) {
       first = decay * first + (1 - decay) * gradient;
       second = square_decay * second + (1 - square_decay) * gradient * gradient;
-      return step * first / (sqrt(second) + epsilon);
+      return step * first / (root(second) + epsilon);
     } else {
       // Beal and Smith (1999): the share of past changes that did not cancel, 1 before the first.
       constexpr float kTiny = 1e-30F;

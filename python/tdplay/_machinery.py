@@ -43,6 +43,10 @@ class Machinery:
         """Training lifts it."""
         return None if self.experience.steps else self.support
 
+    def needs_support(self) -> bool:
+        """Whether the weights alone could choose an action that no log has shown."""
+        return False
+
     def restore_records(self, samples: _core.Samples, records: NDArray[Any]) -> None:
         """Raises ValueError for records that could not have been made."""
         raise NotImplementedError

@@ -139,7 +139,10 @@ def resolve(*layers: Layer) -> RunSettings:
     game = subject(options["game"])
 
     chosen = merged.get("preset", "default")
-    config = game_preset(game, chosen) if isinstance(game, Game) else preset(game.name, chosen)
+    changed = [name for layer in layers for name in PARTS if name in layer]
+    config = (
+        game_preset(game, chosen, changed) if isinstance(game, Game) else preset(game.name, chosen)
+    )
     for layer in layers:
         parts = {name: layer[name] for name in PARTS if name in layer}
         # A complete file takes nothing from the default preset, which a later version may change.

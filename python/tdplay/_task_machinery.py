@@ -103,7 +103,6 @@ class TaskMachinery(Machinery):
         return _core.TaskPlayer(self.function, followed)
 
     def needs_support(self) -> bool:
-        """Whether the weights alone could choose an action that no log has shown."""
         support = self.current_support()
         return bool(support and not support.is_total and not is_tabular(self.config))
 

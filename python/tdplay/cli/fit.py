@@ -22,6 +22,9 @@ def fit(
     data: Annotated[Path, Argument(help="A dataset from tdplay record, or a file of games.")],
     out: Annotated[Path, Option(metavar="FILE", help="Where to write the agent.")],
     game: GameOption = None,
+    counted_from: Annotated[
+        int | None, Option(metavar="0|1", help="A list of moves' number for the first column.")
+    ] = None,
     preset: Annotated[str, Option(metavar="NAME", help="The agent's parts.")] = "default",
     config: Annotated[
         Path | None, Option(metavar="FILE", help="TOML tables that change those parts.")
@@ -48,7 +51,7 @@ def fit(
     model = models.MLP(hidden=tuple(hidden)) if hidden else None
 
     def fitted() -> Agent | fitting.MovePredictor:
-        dataset = _read(data, game)
+        dataset = _read(data, game, counted_from)
         if moves:
             if (
                 teacher
@@ -92,10 +95,12 @@ def _unused_name(out: Path) -> Path:
     return next(path for path in itertools.chain([out], others) if not path.exists())
 
 
-def _read(path: Path, game: str | None) -> experience.Games | experience.Transitions:
-    if path.suffix.lower() not in (".pdn", ".txt"):
+def _read(
+    path: Path, game: str | None, counted_from: Any
+) -> experience.Games | experience.Transitions:
+    if path.suffix.lower() not in (".pdn", ".txt", ".csv", ".tsv"):
         return experience.load(path, game=game)
-    return read_games(path, game).games
+    return read_games(path, game, counted_from=counted_from).games
 
 
 def _fit_moves(

@@ -14,11 +14,12 @@ from tdplay.envs._gymnasium import spec_of_spaces
 from tdplay.envs.mdp import WATCHING_WRAPPERS
 from tdplay.experience._arrays import UNNAMED, checked_columns
 
+_SPACES = {"observation_space", "action_space"}
+
 
 def read(dataset: Any) -> tuple[Spec, Arrays]:
     if isinstance(dataset, str):
-        require_package("minari", "opening a dataset by its id", extra="minari")
-        dataset = import_module("minari").load_dataset(dataset)
+        dataset = _opened(dataset)
     name = dataset.env_spec.id if dataset.env_spec else UNNAMED
     spec = spec_of_spaces(name, dataset.observation_space, dataset.action_space)
     if name in envs.names() and _is_plain(dataset) and envs.env(name).spec.states == spec.states:
@@ -30,6 +31,22 @@ def read(dataset: Any) -> tuple[Spec, Arrays]:
         raise ValueError("the Minari dataset has no episodes")
     names = [name for name in episodes[0] if all(name in episode for episode in episodes)]
     return checked_columns({n: np.concatenate([e[n] for e in episodes]) for n in names}, spec)
+
+
+def _opened(dataset_id: str) -> Any:
+    require_package("minari", "opening a dataset by its id", extra="minari")
+    import minari
+    from minari.dataset.minari_storage import MinariStorage
+    from minari.storage.datasets_root_dir import get_dataset_path
+
+    folder = get_dataset_path(dataset_id) / "data"
+    # To learn spaces that it lacks, Minari would import the environment that the file names.
+    if folder.exists() and not MinariStorage.read_raw_metadata(folder).keys() >= _SPACES:
+        raise ValueError(
+            f"the Minari dataset {dataset_id} does not state its spaces, so opening it runs code "
+            "that it names: if you trust it, pass minari.load_dataset(...) instead of its id"
+        )
+    return minari.load_dataset(dataset_id)
 
 
 def _is_plain(dataset: Any) -> bool:

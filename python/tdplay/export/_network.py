@@ -30,6 +30,11 @@ def network_of(agent: Agent) -> Network:
             f"{'table' if isinstance(model, Table) else 'regressor'}: "
             "tdplay.distill can teach its values to one of those"
         )
+    if agent._machinery.needs_support():
+        raise ValueError(
+            "this agent acts only as its log supports, which its weights alone do not say: "
+            "train it in its environment, or fit it to a log that shows every action"
+        )
     weights = agent.weights()
     if not all(np.isfinite(array).all() for array in weights.values()):
         raise ValueError("this agent cannot be exported: some weights are not finite numbers")

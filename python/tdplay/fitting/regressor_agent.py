@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 
 from tdplay import _core
+from tdplay._agent_file import without_layout
 from tdplay._loading import untrained
 from tdplay._support import Support
 from tdplay.agent import Agent
@@ -105,7 +106,7 @@ def _unpickled(
 ) -> RegressorAgent:
     subject, attachment, config, seed = recipe
     if "support" not in learnt:
-        config = as_trained(config, game=isinstance(subject, str))
+        config = as_trained(without_layout(subject, config), game=isinstance(subject, str))
     agent = untrained(subject, attachment, config, seed)
     assert isinstance(agent, RegressorAgent)
     regressor, support = agent._regressor, learnt.get("support")
