@@ -38,7 +38,7 @@ def fitted_to_games():
 
 def fitted_q():
     agent = cart_agent("dqn")
-    agent.fit(tdplay.record(cart_agent(), games=10, epsilon=1.0), iterations=3)
+    agent.fit(tdplay.record(cart_agent(), steps=300, epsilon=1.0), iterations=3)
     return agent
 
 
