@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from bench.curves import Point, curve
 from bench.protocols import PROTOCOLS, Measure
 from bench.store import Results
-from tdplay._system import write_atomically
+from tdplay._util.system import write_atomically
 
 _COLOURS = ("#1f6fb2", "#c8571b", "#2e8b57", "#7b52ab")
 _TICKS = (0.1, 1, 5, 15, 60, 240, 900, 3600)

@@ -12,7 +12,7 @@ from bench import curves, plot
 from bench.protocols import PROTOCOLS
 from bench.results import Comparison, Score, Target, Timing
 from bench.store import Results, Store
-from tdplay._system import write_atomically
+from tdplay._util.system import write_atomically
 
 TABLES_FILE = "results.md"
 PLOT_FILES = ("strength.svg", "strength.png")

@@ -13,7 +13,7 @@ import msgspec
 from bench import machine
 from bench.results import Comparison, Result, Score, Timing
 from bench.training import Cost
-from tdplay._system import write_atomically
+from tdplay._util.system import write_atomically
 
 RESULTS_FILE = "results.json"
 

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tdplay import _cgroups, _system
+from tdplay._util import cgroups, system
 
 GB = 2**30
 LAYOUTS = {
@@ -33,12 +33,12 @@ LAYOUTS = {
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_limits_are_seen(tmp_path, monkeypatch, layout):
     memberships, files = LAYOUTS[layout]
-    monkeypatch.setattr(_cgroups, "_MEMBERSHIPS", tmp_path / "cgroup")
-    monkeypatch.setattr(_cgroups, "_HIERARCHIES", tmp_path)
+    monkeypatch.setattr(cgroups, "_MEMBERSHIPS", tmp_path / "cgroup")
+    monkeypatch.setattr(cgroups, "_HIERARCHIES", tmp_path)
     monkeypatch.setattr(os, "process_cpu_count", lambda: 64)
-    assert _system.usable_cores() == 64
+    assert system.usable_cores() == 64
     for name, contents in {"cgroup": memberships, **files}.items():
-        _system.write_atomically(tmp_path / name, f"{contents}\n".encode())
-    assert _system.usable_cores() == 3
+        system.write_atomically(tmp_path / name, f"{contents}\n".encode())
+    assert system.usable_cores() == 3
     with pytest.raises(MemoryError, match=r"has 1\.0 GB"):
-        _system.require_memory(GB, "this")
+        system.require_memory(GB, "this")

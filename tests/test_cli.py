@@ -31,7 +31,12 @@ def backgammon_file(cli):
 def test_train_leaves_a_run_and_says_how_strong_it_is(cli):
     output = cli("train tictactoe --seconds 0.1 --out '[/red]run'")
     folder = Path("[/red]run")
-    assert {path.name for path in folder.glob("[!.]*")} == set(runs._FILES)
+    assert {path.name for path in folder.glob("[!.]*")} == {
+        runs.AGENT,
+        runs.CONFIG,
+        runs.CURVE,
+        runs.METRICS,
+    }
     assert (folder / runs.CURVE).read_bytes().startswith(b"\x89PNG")
     for text in ("Against random", "Against mcts", "Against perfect", f"{folder}"):
         assert text in output

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 import tdplay
-from tdplay.drawing import backgammon, text
+from tdplay.games.drawing import backgammon, text
 
 
 def having(svg, kind):

@@ -80,7 +80,7 @@ def rows_by_metadata(session, positions):
     view = positions[0].game.views.index(about["tdplay.features"]["view"])
     rows = np.zeros((len(positions), session.get_inputs()[0].shape[1]))
     for row, position in zip(rows, positions, strict=True):
-        cells = _core.observe([position._native], view)
+        cells = _core.observe([position.native], view)
         row += about.get("tdplay.first", (0, 0))[position.mover]
         for cell, additions in enumerate(about["tdplay.additions"]):
             for column, amount in additions[cells[cell]]:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import tdplay
-from tdplay.user_games._levels import Levels
+from tdplay.games.user_games._levels import Levels
 
 pyspiel = pytest.importorskip("pyspiel")
 

@@ -1,5 +1,6 @@
 """A user's regressor as the value function."""
 
+import io
 import json
 import pickle
 import subprocess
@@ -11,6 +12,7 @@ import numpy as np
 import pytest
 
 import tdplay
+from regressors import LeastSquares
 from saved.add import values_at
 from tdplay import learners, models, players, policies
 
@@ -214,3 +216,18 @@ def test_sparse_inputs_are_the_dense_ones():
 def test_importing_tdplay_imports_no_learning_library():
     check = "import sys, tdplay; assert not {'sklearn', 'torch', 'scipy'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)
+
+
+@pytest.mark.parametrize("name", ["tictactoe", "CartPole-v1"])
+def test_a_pickle_names_only_the_public_loader(name):
+    agent = tdplay.Agent(name, model=models.Regressor(LeastSquares(), batch=2))
+    agent.train(games=2, progress=False)
+    named = set()
+
+    class Watcher(pickle.Unpickler):
+        def find_class(self, module, name):
+            named.add(f"{module}.{name}")
+            return super().find_class(module, name)
+
+    assert Watcher(io.BytesIO(pickle.dumps(agent))).load().steps == agent.steps
+    assert {each for each in named if each.startswith("tdplay")} == {"tdplay.unpickle_agent"}

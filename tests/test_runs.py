@@ -27,7 +27,7 @@ SMALL = {"game": "tictactoe", "games": 200}
 
 @pytest.fixture(autouse=True)
 def no_curves(monkeypatch):
-    monkeypatch.setattr(runs, "find_spec", lambda name: None)
+    monkeypatch.setattr("tdplay.runs._folder.find_spec", lambda name: None)
 
 
 def train(opening, *callbacks):

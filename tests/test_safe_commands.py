@@ -11,7 +11,7 @@ import pytest
 import tdplay
 from processes import run_python
 from tdplay import experience, runs
-from tdplay._guards import sole_writer
+from tdplay._util.guards import sole_writer
 
 TRAP = "open('imported', 'w').close()\nfrom own_games import Nim\n"
 
@@ -54,7 +54,7 @@ def test_headers_and_opponents_import_nothing(cli, trap, name):
     Path("my.toml").write_text(f"game = 'tictactoe'\nopponent = {json.dumps(name)}")
     for command in ("evaluate agent", "record agent --out new", "train --config my.toml"):
         cli(command, status=1)
-    cli("fit data --out fitted --iterations 1", status=int(".py" in name))
+    cli("fit data --out fitted --iterations 1")
 
 
 def test_the_command_line_may_name_the_code_again(cli):
@@ -93,15 +93,15 @@ def test_a_file_is_replaced_only_on_request(cli, command):
 
 
 def test_overlapping_appends_add_different_games(cli, monkeypatch):
-    command, record = "record connect4 --games 20 --out data --append", experience.record
+    command, record = "record connect4 --games 20 --out data --append", tdplay.record
 
     def overtaken(*players, **options):
-        monkeypatch.setattr(experience, "record", record)
+        monkeypatch.setattr("tdplay._recording.record", record)
         cli(command)
         return record(*players, **options)
 
     cli(command)
-    monkeypatch.setattr(experience, "record", overtaken)
+    monkeypatch.setattr("tdplay._recording.record", overtaken)
     cli(command)
     assert len({tuple(game.moves) for game in experience.load("data")}) == 60
 

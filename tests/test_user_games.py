@@ -279,7 +279,7 @@ def test_a_budget_in_seconds_ends_a_game_that_is_under_way():
 @pytest.mark.parametrize("model", [models.Linear(), models.MLP()])
 def test_a_pause_inside_a_game_changes_no_result(model, monkeypatch):
     def trained_in_slices(seconds):
-        monkeypatch.setattr(tdplay.training, "SLICE_SECONDS", seconds)
+        monkeypatch.setattr("tdplay.agents._training.SLICE_SECONDS", seconds)
         agent = tdplay.Agent(KALAH, model=model)
         agent.train(steps=1500, progress=False)
         return state_of(agent)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from typing import Any
 
-from tdplay._system import usable_cores
+from tdplay._util.system import usable_cores
 
 type PlayGame[Outcome] = Callable[[int], Outcome]
 """Plays the game with this number, and returns its outcome for the player being judged."""

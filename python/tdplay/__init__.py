@@ -1,6 +1,7 @@
 """Fast value-function reinforcement learning."""
 
 from tdplay import (
+    _old_pickles,
     bandits,
     callbacks,
     config,
@@ -19,22 +20,20 @@ from tdplay import (
     schedules,
     sweeps,
 )
+from tdplay._backends.training import DivergenceError, Report
 from tdplay._core import level as build
-from tdplay._loading import load
-from tdplay.agent import Agent
+from tdplay._recording import record
+from tdplay._version import __version__ as __version__
+from tdplay.agents import Agent, GameAgent, TaskAgent, load, unpickle_agent
 from tdplay.envs import env
-from tdplay.experience import read_games, record
+from tdplay.experience import read_games
 from tdplay.fitting import distill
-from tdplay.game_agent import GameAgent
-from tdplay.games import Game, Position, check_game, game, perft, playouts
+from tdplay.games import Game, Position, check_game, compiled, game, perft, playouts
 from tdplay.matches import MatchResult, match
 from tdplay.ratings import tournament
 from tdplay.sweeps import sweep
-from tdplay.task_agent import TaskAgent
-from tdplay.training import DivergenceError, Report
-from tdplay.user_games import compiled
 
-__version__ = "0.1.0"
+_old_pickles.register()
 
 __all__ = [
     "Agent",
@@ -76,4 +75,5 @@ __all__ = [
     "sweep",
     "sweeps",
     "tournament",
+    "unpickle_agent",
 ]

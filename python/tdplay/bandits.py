@@ -10,7 +10,7 @@ from msgspec import Meta
 from numpy.typing import NDArray
 
 from tdplay import _core
-from tdplay._settings import Count, Tally, checked
+from tdplay._util.settings import Count, NonNegativeInt, checked
 from tdplay.envs.bandit import Arms, Bandit, Mean
 from tdplay.policies import UCB, EpsilonGreedy, Greedy, Policy, as_policy
 from tdplay.schedules import Rate, native_rate, spans_budget
@@ -20,7 +20,11 @@ __all__ = ["Bandit", "Chooser", "Curves", "simulate"]
 
 @dataclass(frozen=True)
 class Curves:
-    """Means over the runs, for each step."""
+    """The result of `simulate`: for each step, means over the runs.
+
+    `regret` is the best arm's mean less the chosen arm's, and `best_arm` is the share of runs
+    that pulled the best arm.
+    """
 
     reward: NDArray[np.float64]
     regret: NDArray[np.float64]  # of that step alone: the best mean less the chosen arm's
@@ -33,7 +37,7 @@ def _method(policy: Policy, step_size: Rate | None, initial: float) -> _core.Ban
     if getattr(policy, "greedy_side", 0) or getattr(policy, "random_start", 0):
         raise ValueError("greedy_side and random_start are for games: leave them out for a bandit")
     return _core.BanditMethod(
-        (Greedy() if isinstance(policy, UCB) else policy)._native(),
+        (Greedy() if isinstance(policy, UCB) else policy).native(),
         native_rate(step_size or 0.0),
         checked("initial", initial, Mean),
         policy.c if isinstance(policy, UCB) else 0.0,
@@ -62,7 +66,9 @@ def simulate(
         checked("runs", runs, Count),
         checked("steps", steps, Annotated[int, Meta(ge=1, le=10**8)]),
     )
-    totals = _core.run_bandits(bandit._spec(), method, runs, steps, checked("seed", seed, Tally))
+    totals = _core.run_bandits(
+        bandit.native_spec(), method, runs, steps, checked("seed", seed, NonNegativeInt)
+    )
     return Curves(*(totals / runs).T)
 
 
@@ -91,7 +97,7 @@ class Chooser:
             "seed": seed,
         }
         self._learner = _core.BanditLearner(self.arms, _method(policy, step_size, initial))
-        self._seed: int = checked("seed", seed, Tally)
+        self._seed: int = checked("seed", seed, NonNegativeInt)
         self._selections = self._updates = 0
         self._lock = threading.RLock()
 
@@ -106,11 +112,13 @@ class Chooser:
         return self._learner.pulls()
 
     def select(self) -> int:
+        """The arm to pull next, counted from 0."""
         with self._lock:
             self._selections += 1
             return self._learner.select(self._updates, self._seed, self._selections)
 
     def update(self, arm: int, reward: float) -> None:
+        """Learns that a pull of `arm` paid `reward`."""
         if not 0 <= operator.index(arm) < self.arms:
             raise ValueError(f"the arms are 0 to {self.arms - 1}, not {arm}")
         with self._lock:

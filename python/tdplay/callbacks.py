@@ -9,14 +9,14 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from tdplay._settings import Count, Share, checked
-from tdplay._system import PathLike
-from tdplay._tensorboard import EventLog
-from tdplay.agent import Agent
+from tdplay._backends.training import Episodes, Report
+from tdplay._metrics.tensorboard import EventLog
+from tdplay._util.settings import Count, Probability, checked
+from tdplay._util.system import PathLike
+from tdplay.agents import Agent, TaskAgent
+from tdplay.agents._training import Callback, Hook
 from tdplay.matches import MatchResult, match
 from tdplay.players import Player
-from tdplay.task_agent import Episodes, TaskAgent
-from tdplay.training import Callback, Hook, Report
 
 __all__ = ["Callback", "Checkpoint", "Evaluate", "Evaluation", "Every", "TensorBoard"]
 
@@ -82,7 +82,7 @@ class Evaluate(Callback):
         super().__init__(**interval)
         self.opponent = opponent
         self.match_games: int = checked("match_games", match_games, Count)
-        scores = _Return if opponent is None else Share
+        scores = _Return if opponent is None else Probability
         self.stop_at: float | None = checked("stop_at", stop_at, scores | None)
         self.patience: int | None = checked("patience", patience, Count | None)
         self.seed = seed

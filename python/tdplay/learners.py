@@ -4,15 +4,28 @@
 are for tasks. docs/parts.md and docs/tasks.md say which settings belong to which.
 """
 
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Literal, NamedTuple
 
 import msgspec
 from msgspec import Meta
 
 from tdplay import _core, optimizers
-from tdplay._settings import Count, NotNegative, Settings, Share, Tally, checked
+from tdplay._util.settings import Count, NonNegative, NonNegativeInt, Probability, Settings
+from tdplay._util.visibility import internal
 from tdplay.policies import Policy
-from tdplay.schedules import Rate, native_rate, require_share
+from tdplay.schedules import Rate, native_rate, require_probability
+
+__all__ = [
+    "DQN",
+    "TD",
+    "ExpectedSarsa",
+    "LambdaReturn",
+    "MonteCarlo",
+    "QLearning",
+    "Replay",
+    "Sarsa",
+    "Search",
+]
 
 Exploration = Literal["cut", "skip", "learn"]
 _Capacity = Annotated[int, Meta(ge=1, le=2**31)]
@@ -60,34 +73,52 @@ _TASK_SETTINGS = {
 }
 
 
+class TaskRule(NamedTuple):
+    """A task's learner in the core's terms."""
+
+    bootstrap: str  # a member of _core.Bootstrap
+    backup: str  # a member of _core.Backup
+    steps: int = 1
+    lam: Rate = 1.0
+    doubled: bool = False
+    estimates: int = 1  # of each value, side by side in one model
+    capacity: int = 0  # of a replay buffer, which comes with a target network
+
+
+def _multi_step_rule(learner: TD | _ActionValues, bootstrap: str) -> TaskRule:
+    if (learner.lam != 0) + (learner.n > 1) + learner.residual > 1:
+        raise ValueError("lam, n and residual are different methods: set only one of them")
+    backup = "residual" if learner.residual else "steps"
+    if learner.lam != 0:
+        backup = learner.traces.replace("-", "_")
+    return TaskRule(bootstrap, backup, learner.n, learner.lam)
+
+
 class _Learner(Settings, frozen=True, kw_only=True):
     step_size: Rate | None = None
     optimizer: optimizers.Name | optimizers.Optimizer | None = None
-    discount: Share = 1.0
-
-    _online: ClassVar[bool] = False
+    discount: Probability = 1.0
 
     def _lambda(self) -> Rate:
         return getattr(self, "lam", 1.0)
 
-    def _replay(self) -> Replay | None:
-        return getattr(self, "replay", None)
+    @internal
+    def task_rule(self) -> TaskRule:
+        raise NotImplementedError
 
-    def _optimizer(self, default: optimizers.Name) -> optimizers.Optimizer:
-        chosen = self.optimizer or default
-        if not isinstance(chosen, str):
-            return chosen
-        named: optimizers.Optimizer = checked("optimizer", {"type": chosen}, optimizers.Optimizer)
-        return named
+    @internal
+    def replay_plan(self, batch_size: int) -> _core.ReplayPlan:
+        return _core.ReplayPlan(0, 0, 0, 1, 1, 1, 0)
 
     def _validate(self) -> None:
-        require_share("lam", self._lambda())
+        require_probability("lam", self._lambda())
         if getattr(self, "search", None) and getattr(self, "draw", 0):
             raise ValueError("search takes a game to be zero-sum, so a draw must be worth 0")
         if getattr(self, "slip", 0) and getattr(self, "exploration", None) == "learn":
             raise ValueError("exploration='learn' learns from the moves played, so it needs slip=0")
 
-    def _require_fit_for(self, game: bool) -> None:
+    @internal
+    def require_fit_for(self, game: bool) -> None:
         kind, foreign = (
             ("games", _TASK_SETTINGS) if game else ("single-agent tasks", _GAME_SETTINGS)
         )
@@ -105,12 +136,18 @@ class _ForGames(_Learner, frozen=True, kw_only=True):
     probabilities: bool = False
     search: Search | None = None
     patience: Annotated[int, Meta(ge=1, le=10_000)] | None = None
-    slip: Share = 0.0
+    slip: Probability = 0.0
 
-    def _native(self) -> _core.Method:
-        replay, search = self._replay(), self.search or Search(depth=1)
+    @internal
+    def is_online(self) -> bool:
+        """Whether it learns after each move, and not after each game."""
+        return False
+
+    @internal
+    def game_method(self) -> _core.Method:
+        replay, search = getattr(self, "replay", None), self.search or Search(depth=1)
         return _core.Method(
-            self._online,
+            self.is_online(),
             native_rate(self._lambda()),
             native_rate(self.step_size or 0.0),
             _core.Exploration[self.exploration],
@@ -130,7 +167,7 @@ Traces = Literal["accumulating", "replacing", "true-online"]
 
 
 class _ForTasks(_Learner, frozen=True, kw_only=True):
-    discount: Share = 0.99
+    discount: Probability = 0.99
     initial: _Initial = 0.0
     costs: bool = False
     horizon: Count | None = None
@@ -145,7 +182,7 @@ class _ForBoth(_ForGames, frozen=True, kw_only=True):
 
 
 class TD(_ForBoth, frozen=True, tag="td"):
-    """TD(λ) for V, with online traces; TD(0) by default. After every step:
+    """Learns V by TD(λ), with online traces; TD(0) by default. After every step:
 
     δ = r + γ V(s') - V(s);  e = γλ e + ∇V(s);  w += α δ e
     """
@@ -155,7 +192,11 @@ class TD(_ForBoth, frozen=True, tag="td"):
     traces: Traces = "accumulating"
     residual: bool = False
 
-    _online = True
+    def is_online(self) -> bool:
+        return True
+
+    def task_rule(self) -> TaskRule:
+        return _multi_step_rule(self, "state")
 
 
 class LambdaReturn(_ForGames, frozen=True, tag="lambda-return"):
@@ -179,6 +220,9 @@ class MonteCarlo(_ForBoth, frozen=True, kw_only=True, tag="monte-carlo"):
     visits: Literal["every", "first"] = "every"
     values: Literal["Q", "V"] = "Q"
 
+    def task_rule(self) -> TaskRule:
+        return TaskRule("state" if self.values == "V" else "sampled", f"{self.visits}_visit")
+
 
 class _ActionValues(_ForTasks, frozen=True):
     lam: Rate = 0.0
@@ -188,24 +232,45 @@ class _ActionValues(_ForTasks, frozen=True):
 
 
 class Sarsa(_ActionValues, frozen=True, kw_only=True, tag="sarsa"):
-    """δ = r + γ Q(s', a') - Q(s, a), with importance weights if there is a `target` policy."""
+    """Learns Q from the next action taken: δ = r + γ Q(s', a') - Q(s, a).
+
+    With a `target` policy it learns that policy's values, by importance weights.
+    """
 
     target: Policy | None = None
+
+    def task_rule(self) -> TaskRule:
+        return _multi_step_rule(self, "sampled")
 
 
 class ExpectedSarsa(_ActionValues, frozen=True, kw_only=True, tag="expected-sarsa"):
-    """δ = r + γ Σ π(a' | s') Q(s', a') - Q(s, a), where π is `target`, or the agent's policy."""
+    """Learns Q from the mean over next actions: δ = r + γ Σ π(a' | s') Q(s', a') - Q(s, a).
+
+    π is `target`, or else the agent's policy.
+    """
 
     target: Policy | None = None
 
+    def task_rule(self) -> TaskRule:
+        return _multi_step_rule(self, "expected")
+
 
 class QLearning(_ActionValues, frozen=True, kw_only=True, tag="q-learning"):
-    """δ = r + γ max Q(s', ·) - Q(s, a). With λ or n it is Watkins': exploring cuts the trace.
+    """Learns Q from the best next action: δ = r + γ max Q(s', ·) - Q(s, a).
 
+    With `lam` or `n` it is Watkins' method, in which exploring cuts the trace.
     With `double`, one of two estimates picks the action and the other values it.
     """
 
     double: bool = False
+
+    def task_rule(self) -> TaskRule:
+        rule = _multi_step_rule(self, "best")
+        if self.double and (rule.backup != "steps" or self.n > 1):
+            raise ValueError(
+                "double Q-learning is a one-step method: it takes no lam, n or residual"
+            )
+        return rule._replace(doubled=True, estimates=2) if self.double else rule
 
 
 class DQN(_ForTasks, frozen=True, kw_only=True, tag="dqn"):
@@ -217,12 +282,19 @@ class DQN(_ForTasks, frozen=True, kw_only=True, tag="dqn"):
     """
 
     capacity: _Capacity = 100_000
-    start: Tally = 1000
+    start: NonNegativeInt = 1000
     every: Count = 4
     updates: Annotated[int, Meta(ge=1, le=10**6)] = 1
     target_every: Count = 500
-    huber: NotNegative = 0.0
+    huber: NonNegative = 0.0
     double: bool = False
+
+    def task_rule(self) -> TaskRule:
+        return TaskRule("best", "replay", doubled=self.double, capacity=self.capacity)
+
+    def replay_plan(self, batch_size: int) -> _core.ReplayPlan:
+        timing = self.start, self.every, self.updates, self.target_every
+        return _core.ReplayPlan(self.capacity, batch_size, *timing, self.huber)
 
 
 GameLearner = TD | LambdaReturn | MonteCarlo

@@ -1,6 +1,7 @@
 """Matches between two players, and what their results mean."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -8,19 +9,28 @@ import numpy as np
 from msgspec import Meta
 from numpy.typing import NDArray
 
+from tdplay import _core
 from tdplay import games as games_module
-from tdplay._guards import keeping_partial
-from tdplay._settings import Tally, Threads, checked
-from tdplay._system import usable_cores
+from tdplay._backends.batches import BATCH_GAMES, turns
+from tdplay._backends.successors import Indices
+from tdplay._util.guards import keeping_partial
+from tdplay._util.settings import NonNegativeInt, Threads, checked
+from tdplay._util.system import usable_cores
 from tdplay.games import Game
-from tdplay.players import Player, games_of, holding, is_batched, is_native, native_player
+from tdplay.players import Player, batch_chooser, games_of, holding, is_native, native_player
+
+__all__ = ["MatchResult", "match"]
 
 _Z_95 = 1.959964
 
 
 @dataclass(frozen=True)
 class MatchResult:
-    """From the view of the first of the two players."""
+    """The result of `tdplay.match`, from the view of the first of the two players.
+
+    `points` is the mean outcome of a game, and `points_error` its standard error.
+    `distinct_games` counts the games that differ from each other. Print it for a summary.
+    """
 
     wins: int
     draws: int
@@ -32,6 +42,7 @@ class MatchResult:
 
     @property
     def games(self) -> int:
+        """How many games were played."""
         return self.wins + self.draws + self.losses
 
     @property
@@ -101,11 +112,9 @@ def match(
         return summary(game, scores, 1 + int(np.count_nonzero(np.diff(np.sort(signatures)))))
 
     with holding(first, second):
-        if is_batched(first) or is_batched(second):
-            from tdplay.fitting.lockstep import play_match
-
-            return summarized(play_match(first, second, game, *settings[:3]))
-        return keeping_partial(lambda: game._native.match(*specs, *settings), summarized)
+        if batch_chooser(first) or batch_chooser(second):
+            return summarized(_play_in_batches(first, second, game, *settings[:3]))
+        return keeping_partial(lambda: game.native.match(*specs, *settings), summarized)
 
 
 def game_between(first: Player, second: Player, game: Game | str | None) -> Game:
@@ -127,18 +136,18 @@ def match_settings(
     """The last four arguments, checked, with their defaults filled in."""
     games = checked("games", games, Annotated[int, Meta(ge=1, le=10**8)])
     if opening_moves is None:
-        opening_moves = game._native.opening_moves()
+        opening_moves = game.native.opening_moves()
     opening = checked("opening_moves", opening_moves, Annotated[int, Meta(ge=0, le=1000)])
     team = checked("threads", usable_cores() if threads is None else threads, Threads)
-    team = min(team, games) if is_native(first) and is_native(second) and not game._holds_gil else 1
-    return games, checked("seed", seed, Tally), opening, team
+    team = min(team, games) if is_native(first) and is_native(second) and not game.holds_gil else 1
+    return games, checked("seed", seed, NonNegativeInt), opening, team
 
 
 def summary(game: Game, scores: NDArray[np.float32], distinct_games: int) -> MatchResult:
     """`scores` are the first player's."""
     wins, losses = int((scores > 0).sum()), int((scores < 0).sum())
     points = float(scores.mean(dtype=np.float64))
-    error, most = _standard_error(scores), game._native.max_score()
+    error, most = _standard_error(scores), game.native.max_score()
     draws = len(scores) - wins - losses
     return MatchResult(wins, draws, losses, distinct_games, points, error, most)
 
@@ -149,3 +158,35 @@ def _standard_error(scores: NDArray[np.float32]) -> float:
     if len(pairs) < 2:
         return math.inf
     return float(pairs.std(ddof=1, dtype=np.float64)) / math.sqrt(len(pairs))
+
+
+def _play_in_batches(
+    first: Player, second: Player, game: Game, count: int, seed: int, opening_moves: int
+) -> tuple[NDArray[np.float32], NDArray[np.uint64]]:
+    """The first player's score in each game, and a signature of its moves."""
+    rng = np.random.default_rng(seed)
+    movers = [_mover(player, game, rng) for player in (first, second)]
+    scores, signatures = [], []
+    for done in range(0, count, BATCH_GAMES):
+        size = min(BATCH_GAMES, count - done)
+        batch_seed = int(rng.integers(2**63)) if done else seed
+        games = _core.Lockstep.of_match(game.native, size, batch_seed, opening_moves)
+        first_side = np.arange(size) % 2
+        for which, sides in turns(games):
+            firsts_turn = sides == first_side[which]
+            for move, own in zip(movers, (which[firsts_turn], which[~firsts_turn]), strict=True):
+                if len(own):
+                    move(games, own)
+        scores.append(games.scores() * (1 - 2 * first_side))
+        branches, ends = games.scripts()
+        signatures += [hash(tuple(s.tolist())) for s in np.split(branches, ends[:-1].astype(int))]
+    return np.concatenate(scores).astype(np.float32), np.array(signatures).view(np.uint64)
+
+
+def _mover(
+    player: Player, game: Game, rng: np.random.Generator
+) -> Callable[[_core.Lockstep, Indices], None]:
+    if choose := batch_chooser(player):
+        return lambda games, which: games.play(which, choose(games, which, rng))
+    spec = native_player(player, game)
+    return lambda games, which: games.play_for(which, spec, int(rng.integers(2**63)))

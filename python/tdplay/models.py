@@ -5,7 +5,10 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from tdplay._settings import Count, Settings
+from tdplay._util.settings import Count, Settings
+from tdplay._util.visibility import internal
+
+__all__ = ["MLP", "Linear", "Regressor", "Table"]
 
 Output = Literal["identity", "tanh", "logistic", "outcomes"]
 
@@ -44,7 +47,8 @@ class MLP(Settings, frozen=True, tag="mlp"):
     output: Output | None = None
     batch_size: Annotated[int, Meta(ge=1, le=65_536)] = 64
 
-    def _weights(self, inputs: int) -> int:
+    @internal
+    def weight_count(self, inputs: int) -> int:
         """How many weights are stored, given that each layer is padded to 16 units."""
         widths = [-(-units // 16) * 16 for units in self.hidden]
         gates = inputs * widths[0] if self.activation == "gated" else 0

@@ -9,18 +9,15 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from tdplay import _core, games
-from tdplay._settings import Count, checked
+from tdplay._util.settings import Count, checked
 from tdplay.games import Position
-
-_FIXED_MOVES = {"connect4": "1234567", "tictactoe": "123456789"}
-_MOST_MOVES = 256
-_MOST_BACKGAMMON_MOVES = 4096
 
 
 class GameEnv(AECEnv):  # type: ignore[misc]
-    """`actions` lists the name of every move, or is the most moves that a position can have.
+    """A game as a PettingZoo AEC environment.
 
-    With a number, action i is the i-th of `position.legal_moves()`.
+    `actions` lists the name of every move, or is the most moves that a position can have. With a
+    number, action i is the i-th of `position.legal_moves()`.
     """
 
     def __init__(
@@ -33,17 +30,15 @@ class GameEnv(AECEnv):  # type: ignore[misc]
             raise ValueError(f"render_mode is one of {modes} or None, not {render_mode!r}")
         self.render_mode = render_mode
         self.metadata = {"name": game.name, "render_modes": modes, "is_parallelizable": False}
-        built_in = game.name if game.is_built_in else ""
-        self._shows_dice = built_in.startswith("backgammon")
+        self._shows_dice = game.entry.is_backgammon
         if actions is None:
-            most = _MOST_BACKGAMMON_MOVES if self._shows_dice else _MOST_MOVES
-            actions = _FIXED_MOVES.get(built_in, most)
+            actions = game.entry.most_moves or game.start().legal_moves()
         self._action_of = None
         if isinstance(actions, Sequence):
             self._action_of = {name: action for action, name in enumerate(actions)}
             actions = len(actions)
         self._actions: int = checked("actions", actions, Count)
-        highest = [states - 1 for states in game._views[0].states] + [1]
+        highest = [states - 1 for states in game.view(game.views[0]).states] + [1]
         self._size = len(highest)
         highest += [6, 6] if self._shows_dice else []
         self.possible_agents = ["player_0", "player_1"]
@@ -59,6 +54,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
 
     @property
     def position(self) -> Position:
+        """The present position, which an agent can be asked about."""
         return Position(self.game, self._native)
 
     def action(self, move: str) -> int:
@@ -83,7 +79,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         self.terminations = dict.fromkeys(names, False)
         self.truncations = self.terminations.copy()
         self.infos: dict[str, dict[str, Any]] = {name: {} for name in names}
-        self._enter(self.game._native.start())
+        self._enter(self.game.native.start())
 
     def step(self, action: Any) -> None:
         if self.terminations[self.agent_selection]:

@@ -1,38 +1,64 @@
 """Reference players. Any object with a `move(position)` method can play as well."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Annotated, Protocol
+from typing import Annotated, Any, Protocol
 
 from msgspec import Meta
 
-from tdplay import _core
-from tdplay._settings import NotNegative, Tally, checked, suggestion
-from tdplay.games import Game, Position, native_position
-from tdplay.search import limits
+from tdplay import _core, games
+from tdplay._backends.base import Backend
+from tdplay._backends.game import GameBackend
+from tdplay._util.settings import NonNegative, NonNegativeInt, checked, suggestion
+from tdplay._util.visibility import HidesInternals, internal
+from tdplay.config import Config
+from tdplay.features import OneHot
+from tdplay.games import Game, Position
+from tdplay.games._game import native_position
+from tdplay.learners import TD
+from tdplay.models import Linear
+from tdplay.policies import Greedy
+from tdplay.search import Analysis, limits
 
-if TYPE_CHECKING:
-    from tdplay.game_agent import GameAgent
+__all__ = ["MCTS", "Material", "Perfect", "Player", "Random", "Searching", "by_name"]
 
 
 class Player(Protocol):
-    def move(self, position: Position, /) -> str: ...
+    """Anything that can play in `tdplay.match`: an object with a `move` method."""
+
+    def move(self, position: Position, /) -> str:
+        """One of `position.legal_moves()`."""
 
 
-class _Reference:
+class Searcher(Protocol):
+    """What `Searching` needs of an agent."""
+
+    @property
+    def game(self) -> Game: ...
+    @property
+    def config(self) -> Config: ...
+    def move(self, position: Position, *, depth: int | None, seconds: float | None) -> str: ...
+    def search(
+        self, position: Position, *, depth: int | None, seconds: float | None
+    ) -> Analysis: ...
+
+
+class _Reference(metaclass=HidesInternals):
     """`seed` serves `move` alone: matches and training bring their own."""
 
     def __init__(self, seed: int = 0) -> None:
-        self._seed: int = checked("seed", seed, Tally)
+        self._seed: int = checked("seed", seed, NonNegativeInt)
         self._moves_made = 0
 
     def move(self, position: Position) -> str:
+        """The move that it plays in this position."""
         native = native_position(position)
         self._moves_made += 1
-        player = position.game._native.player(self._spec())
+        player = position.game.native.player(self.native_spec())
         return player.move(native, self._seed, self._moves_made)
 
-    def _spec(self) -> _core.PlayerSpec:
+    @internal
+    def native_spec(self) -> _core.PlayerSpec:
         raise NotImplementedError
 
     def __str__(self) -> str:
@@ -41,16 +67,16 @@ class _Reference:
 
 
 class Random(_Reference):
-    """Every legal move is equally likely."""
+    """A player for which every legal move is equally likely."""
 
-    def _spec(self) -> _core.PlayerSpec:
+    def native_spec(self) -> _core.PlayerSpec:
         return _core.PlayerSpec.random()
 
 
 class Perfect(_Reference):
     """Perfect tic-tac-toe: any of the moves that keep the game's value."""
 
-    def _spec(self) -> _core.PlayerSpec:
+    def native_spec(self) -> _core.PlayerSpec:
         return _core.PlayerSpec.perfect()
 
 
@@ -62,9 +88,9 @@ class MCTS(_Reference):
         self.simulations: int = checked(
             "simulations", simulations, Annotated[int, Meta(ge=1, le=10**7)]
         )
-        self.exploration: float = checked("exploration", exploration, NotNegative)
+        self.exploration: float = checked("exploration", exploration, NonNegative)
 
-    def _spec(self) -> _core.PlayerSpec:
+    def native_spec(self) -> _core.PlayerSpec:
         return _core.PlayerSpec.mcts(self.simulations, self.exploration)
 
     def __str__(self) -> str:
@@ -73,42 +99,36 @@ class MCTS(_Reference):
 
 
 class Searching:
-    """An agent that looks ahead on every move, for matches."""
+    """An agent that searches `depth` moves ahead, or for `seconds`, on every move.
+
+    Use it wherever a player is wanted, as in `tdplay.match(Searching(agent, 4), other)`.
+    """
 
     def __init__(
-        self, agent: GameAgent, depth: int | None = None, seconds: float | None = None
+        self, agent: Searcher, depth: int | None = None, seconds: float | None = None
     ) -> None:
         limits(depth, seconds)
         self.agent, self.depth, self.seconds = agent, depth, seconds
         self.game = agent.game
 
     def move(self, position: Position) -> str:
+        """The agent's best move, within these limits."""
         return self.agent.move(position, depth=self.depth, seconds=self.seconds)
-
-    @property
-    def _weights_lock(self) -> object:
-        return self.agent._weights_lock
-
-    def _spec(self) -> _core.PlayerSpec:
-        return self.agent._spec(self.depth, self.seconds)
 
 
 class Material(Searching):
     """Checkers by alpha-beta search on material alone. A king counts as one and a half men."""
 
     def __init__(self, depth: int = 6, seed: int = 0) -> None:
-        from tdplay import GameAgent, features, learners, models
-
-        counter = GameAgent(
-            "checkers",
-            features=features.OneHot(),
-            model=models.Linear(),
-            learner=learners.TD(tactics=True),
-            seed=seed,
-        )
+        self._seed: int = checked("seed", seed, NonNegativeInt)
+        config = Config(OneHot(), Linear(), TD(tactics=True), Greedy())
+        counter = GameBackend(games.game("checkers"), config, self._seed)
         # Sums of these are exact, so that equal material is a true tie.
         counter.set_weights({"layer0.weight": [[0.25], [0.375], [-0.25], [-0.375]] * 32})
         super().__init__(counter, depth)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.depth, self._seed)
 
     def __str__(self) -> str:
         return f"material:{self.depth}"
@@ -140,25 +160,34 @@ def name_of(player: Player) -> str | None:
     return str(player) if type(player) in NAMES.values() else None
 
 
+def _backend_of(player: object) -> Backend | None:
+    owner = player.agent if isinstance(player, Searching) else player
+    found = getattr(owner, "backend", owner)
+    return found if isinstance(found, Backend) else None
+
+
+def _has_our_move(player: object) -> bool:
+    """A subclass's own `move` must be called, and not bypassed."""
+    move = getattr(type(player), "move", None)
+    return str(getattr(move, "__module__", "")).startswith("tdplay.")
+
+
 def is_native(player: Player) -> bool:
-    """Whether C++ can play for it, and so on several threads. A subclass's own `move` counts."""
-    move = getattr(type(player), "move", None)
-    if hasattr(getattr(player, "agent", player), "_choose"):
-        return False
-    return hasattr(player, "_spec") and getattr(move, "__module__", "").startswith("tdplay.")
+    """Whether C++ can play for it, and so on several threads."""
+    in_core = isinstance(player, _Reference) or type(_backend_of(player)) is GameBackend
+    return in_core and _has_our_move(player)
 
 
-def is_batched(player: object) -> bool:
-    """Whether it chooses moves in Python for many games at once."""
-    move = getattr(type(player), "move", None)
-    return hasattr(player, "_choose") and getattr(move, "__module__", "").startswith("tdplay.")
+def batch_chooser(player: object) -> Callable[..., Any] | None:
+    """Its function that chooses moves in Python for many games at once, if it has one."""
+    chooser = getattr(player, "backend", player)
+    return getattr(chooser, "choose", None) if _has_our_move(player) else None
 
 
-def games_of(*players: object) -> list[Game]:
+def games_of(*players: Any) -> list[Game]:
     """The game of each player that has one. A task's agent raises ValueError."""
-    from tdplay.agent import Agent
 
-    found = (p.game if isinstance(p, Agent) else getattr(p, "game", None) for p in players)
+    found = (p.game if _backend_of(p) else getattr(p, "game", None) for p in players)
     return [game for game in found if isinstance(game, Game)]
 
 
@@ -173,8 +202,12 @@ def native_player(player: Player, game: Game) -> _core.PlayerSpec:
     if isinstance(player, type) or not callable(getattr(player, "move", None)):
         raise TypeError(f"a player is an object with a move(position) method, not {player!r}")
     if is_native(player):
-        spec: _core.PlayerSpec = player._spec()  # type: ignore[attr-defined]
-        return spec
+        if isinstance(player, _Reference):
+            return player.native_spec()
+        backend = _backend_of(player)
+        assert isinstance(backend, GameBackend)
+        asked = (player.depth, player.seconds) if isinstance(player, Searching) else ()
+        return backend.native_spec(*asked)
 
     def move(native: _core.Position) -> str:
         chosen = player.move(Position(game, native))
@@ -189,7 +222,7 @@ def native_player(player: Player, game: Game) -> _core.PlayerSpec:
 def holding(*players: object) -> Iterator[None]:
     """Keeps other threads off the agents among these. One order of locking prevents deadlock."""
     with ExitStack() as stack:
-        locks = (getattr(player, "_weights_lock", None) for player in players)
-        for lock in sorted(filter(None, locks), key=id):
+        locks = (backend.lock for backend in map(_backend_of, players) if backend)
+        for lock in sorted(locks, key=id):
             stack.enter_context(lock)
         yield

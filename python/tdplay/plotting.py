@@ -11,9 +11,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
-from tdplay._run_metrics import MEAN_RETURN, RETURN_DEVIATION, SCORE_PREFIX, Row
-from tdplay._system import PathLike, write_atomically
-from tdplay.sweeps import Curve
+from tdplay._metrics.curves import Curve
+from tdplay._metrics.rows import MEAN_RETURN, RETURN_DEVIATION, SCORE_PREFIX, Row
+from tdplay._util.system import PathLike, write_atomically
 
 _FORMATS = ("png", "svg", "pdf")
 _LINE_STYLES = ("-", "--", ":", "-.")

@@ -1,7 +1,7 @@
 """Policies: how an agent chooses its moves while it trains."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import numpy as np
 from msgspec import Meta
@@ -9,11 +9,13 @@ from msgspec.structs import force_setattr
 from numpy.typing import ArrayLike, NDArray
 
 from tdplay import _core
-from tdplay._settings import Positive, Settings, Share, checked, require_function
-from tdplay.schedules import Rate, native_rate, require_share
+from tdplay._util.settings import Positive, Probability, Settings, checked, require_function
+from tdplay._util.visibility import internal
+from tdplay.envs import Spec
+from tdplay.envs._base import native_spaces
+from tdplay.schedules import Rate, native_rate, require_probability
 
-if TYPE_CHECKING:
-    from tdplay.envs import Spec
+__all__ = ["UCB", "Custom", "EpsilonGreedy", "Given", "Greedy", "Softmax", "Uniform"]
 
 PolicyFunction = Callable[[NDArray[np.float32]], ArrayLike]
 
@@ -28,30 +30,32 @@ class _Policy(Settings, frozen=True):
         if values.ndim != 1 or mask.shape != values.shape or not np.isfinite(values[mask]).all():
             raise ValueError("expected a list of finite values, and a mask of the same length")
         weights = np.zeros(len(values))
-        weights[mask] = self._native().weigh(values[mask])
+        weights[mask] = self.native().weigh(values[mask])
         weights /= weights.sum()
         return weights
 
-    def _native(self) -> _core.Policy:
+    @internal
+    def native(self) -> _core.Policy:
         raise ValueError(f"{type(self).__name__} cannot be used here: see its documentation")
 
-    def _for_task(self, spec: Spec) -> _core.ActionPolicy:
+    @internal
+    def for_task(self, spec: Spec) -> _core.ActionPolicy:
         if any(getattr(self, name, 0) for name in _Exploring.__struct_fields__):
             raise ValueError("greedy_side and random_start are for games, as is exploring_starts")
-        return _core.ActionPolicy.of_values(self._native())
+        return _core.ActionPolicy.of_values(self.native())
 
 
 class Greedy(_Policy, frozen=True, tag="greedy"):
-    """Always a best move; each of several is equally likely."""
+    """Never explores: it takes a best move, and each of several is equally likely."""
 
-    def _native(self) -> _core.Policy:
+    def native(self) -> _core.Policy:
         return _core.Policy.epsilon_greedy(native_rate(0.0), False, 0.0, 0)
 
 
 class Uniform(_Policy, frozen=True, tag="uniform"):
     """Every legal move is equally likely."""
 
-    def _native(self) -> _core.Policy:
+    def native(self) -> _core.Policy:
         return _core.Policy.epsilon_greedy(native_rate(1.0), False, 0.0, 0)
 
 
@@ -62,7 +66,7 @@ class _Exploring(_Policy, frozen=True, kw_only=True):
     `exploring_starts`, self-play begins at any position of a small game of your own.
     """
 
-    greedy_side: Share = 0.0
+    greedy_side: Probability = 0.0
     random_start: Annotated[int, Meta(ge=0, le=1000)] = 0
     exploring_starts: bool = False
 
@@ -77,9 +81,9 @@ class EpsilonGreedy(_Exploring, frozen=True, tag="epsilon-greedy"):
     others_only: bool = False
 
     def _validate(self) -> None:
-        require_share("epsilon", self.epsilon)
+        require_probability("epsilon", self.epsilon)
 
-    def _native(self) -> _core.Policy:
+    def native(self) -> _core.Policy:
         return _core.Policy.epsilon_greedy(
             native_rate(self.epsilon), self.others_only, self.greedy_side, self.random_start
         )
@@ -92,9 +96,9 @@ class Softmax(_Exploring, frozen=True, tag="softmax"):
     """
 
     temperature: Rate = 0.2
-    epsilon: Share = 0.0
+    epsilon: Probability = 0.0
 
-    def _native(self) -> _core.Policy:
+    def native(self) -> _core.Policy:
         return _core.Policy.softmax(
             native_rate(self.temperature), self.epsilon, self.greedy_side, self.random_start
         )
@@ -108,7 +112,7 @@ class Custom(_Policy, frozen=True, tag="custom"):
 
     function: Any
 
-    def _native(self) -> _core.Policy:
+    def native(self) -> _core.Policy:
         require_function(self.function, "policy")
         return _core.Policy.custom(self._checked_probabilities)
 
@@ -166,12 +170,12 @@ class Given(_Policy, frozen=True, tag="given"):
                 checked("Given.policy", self.policy, tuple[float | tuple[float, ...], ...]),
             )
 
-    def _for_task(self, spec: Spec) -> _core.ActionPolicy:
+    def for_task(self, spec: Spec) -> _core.ActionPolicy:
         if isinstance(self.policy, tuple):
             if spec.states is None:
                 raise ValueError("a policy for continuous observations must be a function")
             table = policy_table(self.policy, spec.states, spec.actions, spec.first_action)
-            return _core.ActionPolicy.table(spec._native(), table)
+            return _core.ActionPolicy.table(native_spaces(spec), table)
         require_function(self.policy, "policy")
         actions = spec.first_action + np.arange(spec.actions)
 

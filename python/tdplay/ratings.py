@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tdplay import games as games_module
-from tdplay._guards import Interrupted
+from tdplay._util.guards import Interrupted
 from tdplay.games import Game
 from tdplay.matches import MatchResult, match
 from tdplay.players import Player, games_of
@@ -21,7 +21,7 @@ Results = Mapping[tuple[str, str], MatchResult]
 
 @dataclass(frozen=True)
 class Rating:
-    """In Elo points, from the mean of the players, with a 95% interval."""
+    """A player's Elo rating, counted from the mean of the players, with a 95% interval."""
 
     elo: float
     low: float
@@ -30,10 +30,13 @@ class Rating:
 
 @dataclass(frozen=True)
 class Tournament:
+    """The `results` of each pair, and the `ratings`, best first. Print it for a table."""
+
     results: Results  # one for each pair, from the view of the player that was given first
     ratings: dict[str, Rating]  # best first
 
     def score(self, player: str, opponent: str) -> float:
+        """The share of games that `player` won against `opponent`, with a draw as half."""
         if (player, opponent) in self.results:
             return self.results[player, opponent].score
         return 1 - self.results[opponent, player].score

@@ -6,12 +6,15 @@ A schedule counts `steps` or `games` over the agent's whole life. With neither, 
 from typing import ClassVar
 
 from tdplay import _core
-from tdplay._settings import Count, NotNegative, Positive, Settings
+from tdplay._util.settings import Count, NonNegative, Positive, Settings
+from tdplay._util.visibility import internal
+
+__all__ = ["Exponential", "InverseTime", "Linear"]
 
 
 class _Schedule(Settings, frozen=True):
-    start: NotNegative
-    end: NotNegative = 0.0
+    start: NonNegative
+    end: NonNegative = 0.0
     steps: Count | None = None
     games: Count | None = None
 
@@ -19,13 +22,14 @@ class _Schedule(Settings, frozen=True):
 
     def at(self, time: float) -> float:
         """The rate after that many steps or games, or at that share of the budget."""
-        return self._native().at(time)
+        return self.native().at(time)
 
     def _validate(self) -> None:
         if self.steps and self.games:
             raise ValueError("a schedule counts steps or games, not both")
 
-    def _native(self, power: float = 1.0) -> _core.Schedule:
+    @internal
+    def native(self, power: float = 1.0) -> _core.Schedule:
         unit = _core.Unit["steps" if self.steps else "games" if self.games else "budget"]
         span = self.steps or self.games or 1
         return _core.Schedule(self._curve, self.start, self.end, unit, span, power)
@@ -60,16 +64,16 @@ class InverseTime(_Schedule, frozen=True, tag="inverse-time"):
         if not (self.steps or self.games):
             raise ValueError("InverseTime needs steps or games: the time in which it halves")
 
-    def _native(self, power: float = 1.0) -> _core.Schedule:
-        return super()._native(self.power)
+    def native(self, power: float = 1.0) -> _core.Schedule:
+        return super().native(self.power)
 
 
-Rate = NotNegative | Linear | Exponential | InverseTime
+Rate = NonNegative | Linear | Exponential | InverseTime
 
 
 def native_rate(rate: Rate) -> _core.Schedule:
     if isinstance(rate, _Schedule):
-        return rate._native()
+        return rate.native()
     return _core.Schedule(_core.Curve.constant, rate, rate, _core.Unit.budget, 1, 1)
 
 
@@ -77,6 +81,6 @@ def spans_budget(rate: object) -> bool:
     return isinstance(rate, _Schedule) and not (rate.steps or rate.games)
 
 
-def require_share(name: str, rate: Rate) -> None:
+def require_probability(name: str, rate: Rate) -> None:
     if (max(rate.start, rate.end) if isinstance(rate, _Schedule) else rate) > 1:
         raise ValueError(f"{name} must stay between 0 and 1, but it is {rate!r}")

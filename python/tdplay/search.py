@@ -6,7 +6,9 @@ from typing import Annotated, NamedTuple
 
 from msgspec import Meta
 
-from tdplay._settings import Positive, checked
+from tdplay._util.settings import Positive, checked
+
+__all__ = ["Analysis", "Candidate"]
 
 DEEPEST = 100
 _Depth = Annotated[int, Meta(ge=1, le=DEEPEST)]
@@ -40,6 +42,7 @@ class Analysis:
 
     @property
     def best(self) -> Candidate:
+        """The candidate with the highest value."""
         return self.candidates[0]
 
 

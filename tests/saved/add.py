@@ -7,7 +7,7 @@ from pathlib import Path
 from agents import small_agent, trained
 from tasks import cart_agent
 from tdplay import TaskAgent, features, learners, models, optimizers, policies
-from tdplay._agent_file import FORMAT
+from tdplay.agents._agent_file import FORMAT
 from tdplay.callbacks import Every
 
 

@@ -7,8 +7,10 @@ from typing import Annotated, NoReturn
 
 import typer
 
-import tdplay
-from tdplay._guards import handling
+from tdplay import _core
+from tdplay._backends.training import DivergenceError
+from tdplay._util.guards import handling
+from tdplay._version import __version__
 from tdplay.cli import (
     analyze,
     check,
@@ -38,7 +40,7 @@ _COMMANDS = (
     plot.plot,
     presets.presets,
 )
-_USER_ERRORS = (ValueError, OSError, MemoryError, tdplay.DivergenceError)
+_USER_ERRORS = (ValueError, OSError, MemoryError, DivergenceError)
 
 app = typer.Typer(
     add_completion=False,
@@ -57,7 +59,7 @@ def _root(
 ) -> None:
     """Train agents for board games and single-agent tasks, test them and play against them."""
     if version:
-        print(f"tdplay {tdplay.__version__} ({tdplay.build} build)")
+        print(f"tdplay {__version__} ({_core.level} build)")
         raise typer.Exit
     if context.invoked_subcommand is None:
         print(context.get_help())

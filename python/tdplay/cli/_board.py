@@ -1,14 +1,9 @@
-"""Boards in colour, and the names of the sides."""
+"""Boards in colour."""
 
-from tdplay.games import Game, Position
+from tdplay.games import Position
 
 _STYLES = ("bold red", "bold yellow")  # by seat; both show on dark and on light terminals
 _PIECES = (r"\b[XbB]\b", r"\b[OwW]\b")
-_CHECKERS_SIDES = ("Black (b, and B for a king)", "White (w, and W for a king)")
-
-
-def side_name(game: Game, seat: int) -> str:
-    return (_CHECKERS_SIDES if game.name == "checkers" else "XO")[seat]
 
 
 def show(position: Position) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from tdplay._guards import Interrupted, sole_writer, stop_requests
+from tdplay._util.guards import Interrupted, sole_writer, stop_requests
 
 INTERRUPTED = 130
 

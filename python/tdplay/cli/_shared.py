@@ -12,11 +12,10 @@ from typing import Annotated
 import typer
 
 from tdplay import games
-from tdplay.game_agent import GameAgent
+from tdplay.agents import GameAgent, TaskAgent
 from tdplay.games import Game
 from tdplay.players import Player, Searching, games_of, require_game
 from tdplay.runs import load_player
-from tdplay.task_agent import TaskAgent
 
 PLAYER_HELP = "An agent file, a run folder, random, perfect, mcts:N or material:N."
 

@@ -7,10 +7,11 @@ import numpy as np
 from typer import Argument, Option
 
 from tdplay import runs
-from tdplay._guards import keeping_partial
+from tdplay._backends.training import Episodes
+from tdplay._util.guards import keeping_partial
+from tdplay.agents import TaskAgent
 from tdplay.cli._output import whole_or_partial
 from tdplay.cli._shared import command_line
-from tdplay.task_agent import Episodes, TaskAgent
 
 
 def evaluate(

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from tdplay import experience, fitting, models, players, read_games
-from tdplay._guards import keeping
-from tdplay.agent import Agent
+from tdplay import experience, fitting, models, players
+from tdplay._util.guards import keeping
+from tdplay.agents import Agent
 from tdplay.cli._output import OverwriteOption, claimed, whole_or_partial
 from tdplay.cli._shared import GameOption
 from tdplay.config import read_toml
@@ -100,7 +100,7 @@ def _read(
 ) -> experience.Games | experience.Transitions:
     if path.suffix.lower() not in (".pdn", ".txt", ".csv", ".tsv"):
         return experience.load(path, game=game)
-    return read_games(path, game, counted_from=counted_from).games
+    return experience.read_games(path, game, counted_from=counted_from).games
 
 
 def _fit_moves(

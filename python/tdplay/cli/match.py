@@ -5,7 +5,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from tdplay import experience, matches, ratings
+from tdplay import _recording, matches, ratings
+from tdplay._recording import match_result, name_players
 from tdplay.cli._output import OverwriteOption, claimed, whole_or_partial
 from tdplay.cli._shared import (
     PLAYER_HELP,
@@ -17,7 +18,6 @@ from tdplay.cli._shared import (
     searching_player,
 )
 from tdplay.experience._pdn import require_checkers
-from tdplay.experience._recording import match_result, name_players
 
 
 def match(
@@ -79,7 +79,7 @@ def match(
         require_checkers(rules)
         with (
             claimed(pdn, overwrite),
-            whole_or_partial(lambda: experience.record(one, other, **options)) as (played, _),
+            whole_or_partial(lambda: _recording.record(one, other, **options)) as (played, _),
         ):
             name_players(played, (first, second))
             played.write_pdn(pdn)

@@ -6,8 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from tdplay._turns import Turn, verdict
-from tdplay.cli._board import show, side_name
+from tdplay.cli._board import show
 from tdplay.cli._shared import (
     PLAYER_HELP,
     DepthOption,
@@ -17,6 +16,7 @@ from tdplay.cli._shared import (
     searching_player,
 )
 from tdplay.games import Position
+from tdplay.games._turns import Turn, verdict
 from tdplay.players import Player, Searching, native_player
 
 _HELP = "Type a move, or hint, undo or quit."
@@ -47,13 +47,13 @@ def play(
     opponent = searching_player(agent, depth, seconds, game)
     rules = game_for(game, opponent)
     # Refuses now a player that cannot play this game, and not after the person's first move.
-    rules._native.player(native_player(opponent, rules))
+    rules.native.player(native_player(opponent, rules))
     position = rules.start() if start is None else rules.position(start)
     if web:
         _serve(opponent, position, seat, seed, port or 0)
         return
     seed = random.randrange(10**6) if seed is None else seed
-    print(f"You are {side_name(rules, seat)}. {_HELP}")
+    print(f"You are {rules.entry.marks[seat]}. {_HELP}")
     if rules.start().chances():
         points = "Each side counts points from its own home. " if rules.is_built_in else ""
         print(f"{points}For these dice again: --seed {seed}")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from tdplay._system import require_package
+from tdplay._util.system import require_package
 from tdplay.cli._output import OverwriteOption, claimed
 from tdplay.sweeps import read_curves
 

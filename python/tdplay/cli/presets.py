@@ -6,8 +6,8 @@ import msgspec
 from typer import Argument
 
 from tdplay import config, games
-from tdplay._run_settings import subject
 from tdplay.cli._shared import command_line, print_table
+from tdplay.runs._settings import subject
 
 
 def presets(
@@ -22,7 +22,7 @@ def presets(
         return
     rows = [
         [
-            "GAME" if names[0] in games.names() else "TASK",
+            "GAME" if games.is_built_in(names[0]) else "TASK",
             "PRESET",
             *map(str.upper, config.Config.__struct_fields__),
         ]

@@ -7,15 +7,15 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from tdplay import experience, runs
+from tdplay import _recording, experience, runs
 from tdplay import games as games_module
-from tdplay._guards import sole_writer
+from tdplay._recording import name_players
+from tdplay._util.guards import sole_writer
+from tdplay.agents import TaskAgent
 from tdplay.cli._output import OverwriteOption, claimed, whole_or_partial
 from tdplay.cli._shared import GameOption, ThreadsOption, game_for, searching_player
 from tdplay.experience._pdn import require_checkers
-from tdplay.experience._recording import name_players
 from tdplay.players import is_name
-from tdplay.task_agent import TaskAgent
 
 
 def record(
@@ -73,7 +73,7 @@ def record(
         print(f"Recording with --seed {seed}", flush=True)
     with (
         nullcontext() if append else claimed(out, overwrite, "--append or --overwrite"),
-        whole_or_partial(lambda: experience.record(player, other, **options)) as (dataset, _),
+        whole_or_partial(lambda: _recording.record(player, other, **options)) as (dataset, _),
     ):
         if append:
             dataset = _appended(dataset, out, subject)

@@ -7,12 +7,12 @@ import typer
 from typer import Argument, Option
 
 from tdplay import sweeps
-from tdplay._assignments import assigned, nested, split, value_of
-from tdplay._run_settings import file_layer, names_code
-from tdplay._settings import checked
+from tdplay._util.settings import checked
 from tdplay.cli._output import INTERRUPTED
 from tdplay.cli._shared import print_table
 from tdplay.config import read_toml
+from tdplay.config._assignments import assigned, nested, split, value_of
+from tdplay.runs._settings import file_layer, names_code
 from tdplay.sweeps._folder import TABLE
 
 

@@ -9,12 +9,12 @@ import typer
 from typer import Argument, Option
 
 from tdplay import runs
-from tdplay._assignments import assigned
-from tdplay._run_settings import names_code
-from tdplay._tensorboard import MetricsMirror, require_writer
+from tdplay._metrics.tensorboard import MetricsMirror, require_writer
+from tdplay.agents import TaskAgent
 from tdplay.cli._output import INTERRUPTED
 from tdplay.cli._shared import ThreadsOption, command_line
-from tdplay.task_agent import TaskAgent
+from tdplay.config._assignments import assigned
+from tdplay.runs._settings import names_code
 
 
 def train(

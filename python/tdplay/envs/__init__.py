@@ -41,7 +41,7 @@ class _Classic(BuiltIn):
         self._make, self._starts, self._precision = make, starts, precision
         super().__init__(name)
 
-    def _native(self) -> _core.BuiltInEnv:
+    def native(self) -> _core.BuiltInEnv:
         return self._make()
 
     def _draw_start(self) -> list[float]:

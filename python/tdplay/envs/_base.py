@@ -10,11 +10,12 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 from msgspec import Meta
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from tdplay import _core
-from tdplay._settings import NotNegative
-from tdplay._system import require_package
+from tdplay._util.settings import NonNegative
+from tdplay._util.system import require_package
+from tdplay._util.visibility import HidesInternals, internal
 
 # Observations reach the core in single precision.
 MOST_STATES = 2**24
@@ -50,16 +51,13 @@ class Axis(msgspec.Struct, frozen=True, forbid_unknown_fields=True, array_like=T
         first, last = (float(end) if abs(end) < 1e30 else None for end in (low, high))
         return cls(first, last, discrete)
 
-    def _native(self) -> _core.Dimension:
-        return _core.Dimension(*self.bounds, self.discrete)
-
 
 class Moments(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The running statistics of a wrapper that normalises."""
 
     mean: tuple[float, ...]
-    variance: tuple[NotNegative, ...]
-    count: NotNegative
+    variance: tuple[NonNegative, ...]
+    count: NonNegative
 
 
 class Spec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -99,20 +97,19 @@ class Spec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return math.prod(int(high - low) + 1 for low, high in (a.bounds for a in self.axes))
 
     def named(self, name: str, by_name: bool) -> Spec:
+        """A copy with another name."""
         return msgspec.structs.replace(self, name=name, by_name=by_name)
 
-    def _native(self) -> _core.Spaces:
-        return _core.Spaces([axis._native() for axis in self.axes], self.actions)
 
-
-class Env:
+class Env(metaclass=HidesInternals):
     """A task with discrete actions. Get one from `tdplay.env`."""
 
     spec: Spec
-    _lanes = 1
+    num_envs = 1
 
     @property
     def name(self) -> str:
+        """The task's name, such as "CartPole-v1"."""
         return self.spec.name
 
     @property
@@ -138,30 +135,36 @@ class Env:
         """The environment as a `gymnasium.Env`."""
         raise NotImplementedError
 
-    def _for_training(self, seed: int) -> Step:
+    @internal
+    def for_training(self, seed: int) -> Step:
         """A function that trains until a pause."""
         raise NotImplementedError
 
-    def _for_evaluation(self, seed: int, in_use: Env | None, idle: bool = False) -> _core.Env:
+    @internal
+    def for_evaluation(self, seed: int, in_use: Env | None, idle: bool = False) -> _core.Env:
         """An instance that shares nothing with the one `in_use` for training.
 
         If that one is `idle`, it serves where no exact copy can be made.
         """
         raise NotImplementedError
 
-    def _range_seen(self, steps: int) -> Range | None:
+    @internal
+    def range_seen(self, steps: int) -> Range | None:
         """The least and the most of each number in random play. None says to trust the bounds."""
         return None
 
-    def _mask_of(self, observation: Any) -> list[int] | None:
+    @internal
+    def mask_of(self, observation: Any) -> list[int] | None:
         """The legal actions, if the observation alone tells them."""
         return None
 
-    def _with_moments(self, spec: Spec) -> Spec:
+    @internal
+    def with_moments(self, spec: Spec) -> Spec:
         """The spec, with the present statistics of the wrappers that normalise."""
         return spec
 
-    def _adopt_moments(self, spec: Spec) -> None:
+    @internal
+    def adopt_moments(self, spec: Spec) -> None:
         """Gives those wrappers the spec's statistics."""
         if spec.observation_moments:
             raise ValueError(
@@ -169,8 +172,9 @@ class Env:
                 "gymnasium.wrappers.NormalizeObservation, which is then given their statistics"
             )
 
+    @internal
     @contextmanager
-    def _moments_frozen(self) -> Iterator[None]:
+    def moments_frozen(self) -> Iterator[None]:
         yield
 
     def __repr__(self) -> str:
@@ -181,7 +185,7 @@ class BuiltIn(Env):
     """Runs in C++. `reset` and `step` follow Gymnasium's conventions, and do not affect agents."""
 
     def __init__(self, name: str) -> None:
-        spaces = self._native().spaces
+        spaces = self.native().spaces
         axes = tuple(Axis.between(d.low, d.high, d.discrete) for d in spaces.dimensions)
         self.spec = Spec(name, axes, spaces.actions)
         self.np_random = np.random.default_rng()
@@ -190,16 +194,20 @@ class BuiltIn(Env):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        """`options={"state": ...}` starts in that state."""
+        """Starts an episode, and returns (observation, info).
+
+        `options={"state": ...}` starts in that state.
+        """
         if seed is not None:
             self.np_random = np.random.default_rng(seed)
         given = (options or {}).get("state")
         state = self._draw_start() if given is None else np.ravel(given).astype(float).tolist()
-        self._own = self._native() if self._own is None or seed is not None else self._own
+        self._own = self.native() if self._own is None or seed is not None else self._own
         observation, _, _, _, info = self._spelt(self._own.reset(self._seed(), state))
         return observation, info
 
     def step(self, action: int) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """Takes an action, and returns (observation, reward, terminated, truncated, info)."""
         if self._own is None:
             raise ValueError("call reset before step")
         if not 0 <= operator.index(action) < self.spec.actions:
@@ -207,11 +215,13 @@ class BuiltIn(Env):
         return self._spelt(self._own.step(int(action), self._seed()))
 
     def as_gymnasium(self) -> Any:
-        from tdplay.envs._gymnasium import Exposed
+        require_package("gymnasium", "as_gymnasium", extra="gymnasium")
+        from tdplay.envs._exposed import Exposed
 
         return Exposed(self)
 
-    def _native(self) -> _core.BuiltInEnv:
+    @internal
+    def native(self) -> _core.BuiltInEnv:
         """A new instance."""
         raise NotImplementedError
 
@@ -223,9 +233,9 @@ class BuiltIn(Env):
         return int(self.np_random.bit_generator.random_raw()) if self.spec.axes[0].discrete else 0
 
     def _spelt(
-        self, percept: tuple[Any, float, bool, bool, list[int]]
+        self, time_step: tuple[Any, float, bool, bool, list[int]]
     ) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        numbers, reward, terminated, truncated, legal = percept
+        numbers, reward, terminated, truncated, legal = time_step
         info = {"action_mask": np.array(legal, np.int8)} if legal else {}
         return (
             int(numbers[0]) if self.spec.axes[0].discrete else numbers,
@@ -235,19 +245,39 @@ class BuiltIn(Env):
             info,
         )
 
-    def _for_training(self, seed: int) -> Step:
-        native = self._native()
+    def for_training(self, seed: int) -> Step:
+        native = self.native()
         return lambda control, experience, pause: control.run(native, pause)
 
-    def _for_evaluation(self, seed: int, in_use: Env | None, idle: bool = False) -> _core.Env:
-        return self._native()
+    def for_evaluation(self, seed: int, in_use: Env | None, idle: bool = False) -> _core.Env:
+        return self.native()
 
-    def _mask_of(self, observation: Any) -> list[int] | None:
+    def mask_of(self, observation: Any) -> list[int] | None:
         if self.spec.states is None:
             return None
-        return self._native().reset(0, np.ravel(observation).astype(float).tolist())[4] or None
+        return self.native().reset(0, np.ravel(observation).astype(float).tolist())[4] or None
 
     def __getstate__(self) -> dict[str, Any]:
         state = vars(self) | {"_own": None}
         state.pop("_spaces", None)
         return state
+
+
+def native_spaces(spec: Spec) -> _core.Spaces:
+    return _core.Spaces(
+        [_core.Dimension(*axis.bounds, axis.discrete) for axis in spec.axes], spec.actions
+    )
+
+
+def split_mask(observation: Any, mask: ArrayLike | None) -> tuple[Any, ArrayLike | None]:
+    """Some observations are dictionaries that carry their own mask."""
+    if isinstance(observation, dict) and observation.keys() >= {"observation", "action_mask"}:
+        return observation["observation"], observation["action_mask"] if mask is None else mask
+    return observation, mask
+
+
+def flattened(observations: Any, rows: int) -> Any:
+    """A row of numbers for each observation, with the parts of a tuple side by side."""
+    if isinstance(observations, tuple):
+        return np.hstack([flattened(part, rows) for part in observations])
+    return np.reshape(observations, (rows, -1))

@@ -1,4 +1,4 @@
-"""Gymnasium's environments as ours, and ours as Gymnasium's."""
+"""Gymnasium's environments as ours."""
 
 import copy
 import time
@@ -11,8 +11,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from tdplay import _core, games
-from tdplay._settings import suggestion
-from tdplay.envs._base import Axis, BuiltIn, Env, Moments, Range, Spec, Step
+from tdplay._util.settings import suggestion
+from tdplay.envs._base import Axis, Env, Moments, Range, Spec, Step, flattened
 
 try:
     import gymnasium
@@ -130,12 +130,14 @@ class _Single(Env):
 
         return _core.Env.python(reset, env.step, self.spec.first_action, self._masked)
 
-    def _for_training(self, seed: int) -> Step:
+    def for_training(self, seed: int) -> Step:
         bridge = self._bridge(self._env, seed)
         return lambda control, experience, pause: control.run(bridge, pause)
 
-    def _for_evaluation(self, seed: int, in_use: Env | None, idle: bool = False) -> _core.Env:
-        if not (isinstance(in_use, _Single) and in_use._env.unwrapped is self._env.unwrapped):
+    def for_evaluation(self, seed: int, in_use: Env | None, idle: bool = False) -> _core.Env:
+        if not (
+            isinstance(in_use, _Single) and in_use.as_gymnasium().unwrapped is self._env.unwrapped
+        ):
             return self._bridge(self._env, seed)
         try:
             return self._bridge(_wrappers.copied(self._env, whole=idle), seed)
@@ -147,41 +149,41 @@ class _Single(Env):
             ) from error
 
     def __deepcopy__(self, memo: dict[int, Any]) -> _Single:
-        twin = copy.copy(self)
+        twin: _Single = copy.copy(self)
         twin._env = _wrappers.copied(self._env, whole=False)
         return twin
 
-    def _range_seen(self, steps: int) -> Range | None:
+    def range_seen(self, steps: int) -> Range | None:
         rng, size = np.random.default_rng(0), len(self.spec.axes)
         least, most = np.full(size, np.inf), np.full(size, -np.inf)
         sampled = self
         with suppress(Exception):  # one that cannot be copied is reset before it is used again
             sampled = copy.deepcopy(self)
-        with suppress(Exception), sampled._moments_frozen():  # training reports any fault in it
-            for rows in sampled._random_play(steps, rng):
+        with suppress(Exception), sampled.moments_frozen():  # training reports any fault in it
+            for rows in sampled.random_play(steps, rng):
                 least, most = np.fmin(least, rows.min(axis=0)), np.fmax(most, rows.max(axis=0))
         return (least, most) if np.isfinite([least, most]).all() else None
 
-    def _random_play(self, steps: int, rng: np.random.Generator) -> Iterator[Any]:
+    def random_play(self, steps: int, rng: np.random.Generator) -> Iterator[Any]:
         """Flat observations, some rows at a time."""
         observation, info = self.reset(seed=0)
         for _ in range(steps):
             mask = info.get("action_mask")
             if self._masked:
                 observation, mask = observation["observation"], observation["action_mask"]
-            yield _flat(observation, 1)
+            yield flattened(observation, 1)
             action = rng.choice(self.spec.actions if mask is None else np.flatnonzero(mask))
             observation, _, *ended, info = self.step(self.spec.first_action + int(action))
             if any(ended):
                 observation, info = self.reset()
 
-    def _with_moments(self, spec: Spec) -> Spec:
+    def with_moments(self, spec: Spec) -> Spec:
         found = {field: _wrappers.attributes(self._env, name) for field, name in _MOMENTS.items()}
         return replace(spec, **{field: _moments(each[0]) for field, each in found.items() if each})
 
-    def _adopt_moments(self, spec: Spec) -> None:
+    def adopt_moments(self, spec: Spec) -> None:
         if not _wrappers.attributes(self._env, "obs_rms"):
-            super()._adopt_moments(spec)
+            super().adopt_moments(spec)
         for field, name in _MOMENTS.items():
             saved, held = getattr(spec, field), _wrappers.attributes(self._env, name)
             if not (saved and held) or _moments(held[0]) == saved:
@@ -197,7 +199,7 @@ class _Single(Env):
             _wrappers.set_attributes(self._env, name, held)
 
     @contextmanager
-    def _moments_frozen(self) -> Iterator[None]:
+    def moments_frozen(self) -> Iterator[None]:
         layers = _wrappers.layers(self._env)
         updating = [layer for layer in layers if getattr(layer, _UPDATING, False)]
         try:
@@ -209,21 +211,15 @@ class _Single(Env):
                 setattr(layer, _UPDATING, True)
 
 
-def _flat(observations: Any, rows: int) -> Any:
-    if isinstance(observations, tuple):
-        return np.hstack([_flat(part, rows) for part in observations])
-    return np.reshape(observations, (rows, -1))
-
-
 class _Vector(_Single):
     """Each of its environments is a lane, with an episode and traces of its own."""
 
     def __init__(self, env: Any, observations: Any, actions: Any) -> None:
         super().__init__(env, observations, actions)
-        self._lanes = self.num_envs = env.num_envs
+        self.num_envs = env.num_envs
         self.single_observation_space, self.single_action_space = observations, actions
 
-    def _for_training(self, seed: int) -> Step:
+    def for_training(self, seed: int) -> Step:
         steps: Iterator[None] | None = None
 
         def train(
@@ -244,7 +240,7 @@ class _Vector(_Single):
         # Vectors of one class may share their metadata, which then shows the last one's mode.
         declared = self._env.metadata.get("autoreset_mode", modes.NEXT_STEP)
         mode = modes(getattr(self._env.unwrapped, "autoreset_mode", declared))
-        actions = np.zeros(self._lanes, np.int64)
+        actions = np.zeros(self.num_envs, np.int64)
 
         reset, step = self._with_masks(self._env.reset), self._with_masks(self._env.step)
 
@@ -254,7 +250,7 @@ class _Vector(_Single):
                     lanes.nonzero()[0], *self._rows(observations, info), results, actions
                 )
 
-        everyone = np.ones(self._lanes, bool)
+        everyone = np.ones(self.num_envs, bool)
         restarting = ~everyone
         tell(everyone, *reset(seed=seed))
         while True:
@@ -300,19 +296,21 @@ class _Vector(_Single):
                     "a truncated episode: make it with autoreset_mode='NextStep'"
                 )
             masks = own[0].action_masks() if own else inner.call("action_masks")
-            everyone = np.ones(self._lanes, bool)
+            everyone = np.ones(self.num_envs, bool)
             return *results, info | {"action_mask": np.array(masks, bool), "_action_mask": everyone}
 
         in_process = not own and isinstance(inner, gymnasium.vector.SyncVectorEnv)
         return through_members if in_process else afterwards
 
-    def _random_play(self, steps: int, rng: np.random.Generator) -> Iterator[Any]:
+    def random_play(self, steps: int, rng: np.random.Generator) -> Iterator[Any]:
         reset, step = self._with_masks(self._env.reset), self._with_masks(self._env.step)
         observations, info = reset(seed=0)
         for _ in range(steps):
             rows, masks = self._rows(observations, info)
             yield rows
-            chances = rng.random((self._lanes, self.spec.actions)) * (1 if masks is None else masks)
+            chances = rng.random((self.num_envs, self.spec.actions)) * (
+                1 if masks is None else masks
+            )
             observations, _, *ended, info = step(self.spec.first_action + chances.argmax(axis=1))
             if np.any(ended):
                 observations, info = reset()
@@ -324,37 +322,19 @@ class _Vector(_Single):
             single if there else filler for single, there in zip(singles, present, strict=True)
         ]
         utils: Any = gymnasium.vector.utils
-        return utils.concatenate(space, items, utils.create_empty_array(space, self._lanes))
+        return utils.concatenate(space, items, utils.create_empty_array(space, self.num_envs))
 
     def _rows(self, observations: Any, info: Any) -> tuple[Any, Any]:
         if self._masked:
-            return _flat(observations["observation"], self._lanes), observations["action_mask"]
+            return flattened(observations["observation"], self.num_envs), observations[
+                "action_mask"
+            ]
         masks = info.get("action_mask")
         if masks is not None and "_action_mask" in info:
             if masks.dtype == object:  # a vector stacks arrays, but not lists
                 masks = np.array([[1] * self.spec.actions if m is None else m for m in masks])
             masks = np.where(info["_action_mask"][:, None], masks, 1)
-        return _flat(observations, self._lanes), masks
+        return flattened(observations, self.num_envs), masks
 
-    def _for_evaluation(self, seed: int, in_use: Env | None, idle: bool = False) -> _core.Env:
+    def for_evaluation(self, seed: int, in_use: Env | None, idle: bool = False) -> _core.Env:
         raise ValueError("evaluation needs a single environment: pass one as env=")
-
-
-class Exposed(gymnasium.Env[Any, Any]):
-    """One of our environments, with Gymnasium's class and spaces."""
-
-    def __init__(self, env: BuiltIn) -> None:
-        self._env = copy.copy(env)
-        self.action_space = spaces.Discrete(env.spec.actions)
-        low, high = np.array([axis.bounds for axis in env.spec.axes], np.float32).T
-        states = env.spec.states
-        self.observation_space = spaces.Discrete(states) if states else spaces.Box(low, high)
-
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
-        super().reset(seed=seed)
-        result = self._env.reset(seed=seed, options=options)
-        self.np_random = self._env.np_random
-        return result
-
-    def step(self, action: Any) -> Any:
-        return self._env.step(action)

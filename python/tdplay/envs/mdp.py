@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tdplay import _core
-from tdplay._settings import Count, checked
+from tdplay._util.settings import Count, checked
+from tdplay._util.visibility import internal
 from tdplay.envs._base import MOST_STATES, BuiltIn, Step
 
 _TOLERANCE = 1e-6
@@ -26,8 +27,10 @@ _REWARD_WRAPPERS = {"ClipReward", "TransformReward"}
 
 
 class MDP(BuiltIn):
-    """`transitions[s, a, t]` is the chance that action a leads from state s to state t. It may also
-    be a SciPy sparse matrix with the row s * actions + a, or a list of one for each action.
+    """A finite Markov decision process, to plan in with `tdplay.dp` or to learn in.
+
+    `transitions[s, a, t]` is the chance that action a leads from state s to state t. It may also be
+    a SciPy sparse matrix with the row s * actions + a, or a list of one for each action.
 
     `rewards` is indexed by [s], [s, a] or [s, a, t]. `terminal` lists the states that end an
     episode, or is a mask of them. `start` is a state or a distribution; by default any state that
@@ -84,7 +87,7 @@ class MDP(BuiltIn):
         needed = int(indices[:, [0, 2]].max()) + 1
         if (size := checked("states", states, Count | None) or needed) < needed:
             raise ValueError(f"the rows name state {needed - 1}, so states cannot be {size}")
-        mdp = cls.__new__(cls)
+        mdp: Self = cls.__new__(cls)
         mdp._build(name, table, (size, int(indices[:, 1].max()) + 1), None, start, time_limit)
         return mdp
 
@@ -180,13 +183,17 @@ class MDP(BuiltIn):
         ends = np.concatenate([[0], np.cumsum(counts)])
         return _core.Mdp(self.actions, ends, chances, rewards, nexts, carries, self.start)
 
-    def _native(self) -> _core.BuiltInEnv:
+    @internal
+    def back_up(self, values: NDArray[np.float64], discount: float) -> NDArray[np.float64]:
+        return self._model.back_up(values, discount)
+
+    def native(self) -> _core.BuiltInEnv:
         return _core.BuiltInEnv.mdp(self._model, self.time_limit or 0)
 
-    def _for_training(self, seed: int) -> Step:
+    def for_training(self, seed: int) -> Step:
         if self.has_two_sides:
             raise ValueError("this MDP has two sides, so it is for planning: train on the game")
-        return super()._for_training(seed)
+        return super().for_training(seed)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in super().__getstate__().items() if name != "_model"}

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from tdplay._settings import Count, Share, checked
+from tdplay._util.settings import Count, Probability, checked
 from tdplay.envs.mdp import MDP
 
 _STEPS = {"left": (0, -1), "down": (1, 0), "right": (0, 1), "up": (-1, 0)}
@@ -34,7 +34,7 @@ def grid(
     winds = checked("wind", [0] * width if wind is None else wind, list[int])
     if len(winds) != width:
         raise ValueError(f"wind needs a number for each of the {width} columns")
-    slip = checked("slip", slip, Share)
+    slip = checked("slip", slip, Probability)
     pay = {"C": -100.0} | {letter.upper(): reward for letter, reward in (rewards or {}).items()}
     if unknown := pay.keys() - set(_CELLS):
         raise ValueError(f"rewards names {sorted(unknown)}, but the cells are {' '.join(_CELLS)}")

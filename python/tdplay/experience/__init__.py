@@ -4,7 +4,6 @@ from tdplay.experience._batch import Batch
 from tdplay.experience._games import Games, RecordedGame
 from tdplay.experience._loading import load
 from tdplay.experience._reading import Records, Skipped, SkippedGamesWarning, read_games
-from tdplay.experience._recording import record
 from tdplay.experience._transitions import Transitions
 
 __all__ = [
@@ -17,5 +16,4 @@ __all__ = [
     "Transitions",
     "load",
     "read_games",
-    "record",
 ]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tdplay import envs
-from tdplay._tensor_files import Arrays
+from tdplay._util.tensor_files import Arrays
 from tdplay.envs import Spec
 from tdplay.envs._base import Axis
 

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tdplay._settings import Count, checked
-from tdplay._system import require_memory
+from tdplay._util.settings import Count, checked
+from tdplay._util.system import require_memory
+from tdplay._util.visibility import HidesInternals, internal
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,16 +30,17 @@ class Batch:
         return len(self.action)
 
     def __getitem__(self, rows: slice) -> Batch:
-        return Batch(**{name: column[rows] for name, column in self._columns().items()})
+        return Batch(**{name: column[rows] for name, column in _columns(self).items()})
 
-    def _columns(self) -> dict[str, NDArray[Any]]:
-        return {name: column for name, column in vars(self).items() if column is not None}
+
+def _columns(batch: Batch) -> dict[str, NDArray[Any]]:
+    return {name: column for name, column in vars(batch).items() if column is not None}
 
 
 def joined(batches: Sequence[Batch]) -> Batch:
     if len(batches) == 1:
         return batches[0]
-    names = batches[0]._columns()
+    names = _columns(batches[0])
     return Batch(**{name: np.concatenate([getattr(b, name) for b in batches]) for name in names})
 
 
@@ -65,14 +67,14 @@ class Column:
     def __get__(self, dataset: Dataset, owner: type) -> NDArray[Any]:
         if dataset is None:
             return self
-        if self._name not in dataset._gathered:
-            dataset._gathered[self._name] = column = self._gather(dataset)
+        if self._name not in dataset.gathered:
+            dataset.gathered[self._name] = column = self._gather(dataset)
             column.flags.writeable = False
-        return dataset._gathered[self._name]
+        return dataset.gathered[self._name]
 
     def _gather(self, dataset: Dataset) -> NDArray[Any]:
         steps, filled = dataset.steps, 0
-        for part in dataset._parts():
+        for part in dataset.parts():
             rows: NDArray[Any] = getattr(part, self._name)
             if len(rows) == steps:
                 return rows
@@ -84,7 +86,7 @@ class Column:
         return column
 
 
-class Dataset:
+class Dataset(metaclass=HidesInternals):
     state = Column()
     action = Column()
     reward = Column()
@@ -95,7 +97,7 @@ class Dataset:
     mover = Column()
 
     def __init__(self) -> None:
-        self._gathered: dict[str, NDArray[Any]] = {}
+        self.gathered: dict[str, NDArray[Any]] = {}
 
     @property
     def steps(self) -> int:
@@ -104,8 +106,9 @@ class Dataset:
 
     def batches(self, size: int) -> Iterator[Batch]:
         """The transitions in order, `size` at a time. The last batch may be smaller."""
-        return _resized(self._parts(), checked("size", size, Count))
+        return _resized(self.parts(), checked("size", size, Count))
 
-    def _parts(self) -> Iterator[Batch]:
+    @internal
+    def parts(self) -> Iterator[Batch]:
         """All the transitions, in at least one batch, of whatever sizes come cheapest."""
         raise NotImplementedError

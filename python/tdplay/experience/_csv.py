@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from tdplay._system import PathLike
-from tdplay._tensor_files import Arrays
+from tdplay._util.system import PathLike
+from tdplay._util.tensor_files import Arrays
 from tdplay.envs import Spec
 from tdplay.experience._arrays import DTYPES, OPTIONAL, checked_columns
 from tdplay.experience._text import (

@@ -11,8 +11,8 @@ import numpy as np
 import safetensors
 from numpy.typing import NDArray
 
-from tdplay._system import PathLike, usable_memory
-from tdplay._tensor_files import DTYPES, Arrays, Format
+from tdplay._util.system import PathLike, usable_memory
+from tdplay._util.tensor_files import DTYPES, Arrays, Format
 
 FORMAT = Format("tdplay-experience", 1, "dataset")
 

@@ -11,13 +11,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tdplay import _core
-from tdplay._settings import Count, Share, Tally, checked, parsed
-from tdplay._system import PathLike, write_atomically
-from tdplay._tensor_files import Arrays, whole
+from tdplay._util.settings import Count, NonNegativeInt, Probability, checked, parsed
+from tdplay._util.system import PathLike, write_atomically
+from tdplay._util.tensor_files import Arrays, whole
+from tdplay._util.visibility import internal
 from tdplay.experience import _file, _pdn
 from tdplay.experience._batch import Batch, Dataset
 from tdplay.games import Game, Position
-from tdplay.user_games import Replays, UserGame
+from tdplay.games.user_games import Replays, UserGame
 
 _GAMES_IN_A_PART = 1024
 _GAMES_CHECKED = 500
@@ -59,7 +60,7 @@ class Games(Dataset):
         self._branches, self._ends = branches, ends
         self._starts = list(starts or [game.start()])
         self._start_of = np.zeros(len(ends), np.uint32) if start_of is None else start_of
-        self._tags = tags or {}
+        self.tags_by_game = tags or {}
         self._steps: int | None = None
 
     def __len__(self) -> int:
@@ -70,7 +71,7 @@ class Games(Dataset):
         """The number of moves. Rolls of the dice are not counted."""
         if self._steps is None:
             if not self.game.is_built_in:
-                self._steps = sum(map(len, self._parts()))
+                self._steps = sum(map(len, self.parts()))
             else:  # a built-in game rolls before every move, or never
                 self._steps = len(self._branches) // (2 if self.game.start().chances() else 1)
         return self._steps
@@ -99,8 +100,8 @@ class Games(Dataset):
 
     def split(self, share: float, seed: int = 0) -> tuple[Games, Games]:
         """A random `share` of the games, and the rest. Both keep their order."""
-        order = np.random.default_rng(checked("seed", seed, Tally)).permutation(len(self))
-        chosen = order < round(checked("share", share, Share) * len(self))
+        order = np.random.default_rng(checked("seed", seed, NonNegativeInt)).permutation(len(self))
+        chosen = order < round(checked("share", share, Probability) * len(self))
         return self[chosen], self[~chosen]
 
     def append(self, other: Games) -> None:
@@ -111,16 +112,21 @@ class Games(Dataset):
         numbers = {start: number for number, start in enumerate(starts)}
         self._start_of = np.concatenate(
             [
-                np.array([numbers[s] for s in g._starts], np.uint32)[g._start_of]
-                for g in (self, other)
+                np.array([numbers[start] for start in own], np.uint32)[start_of]
+                for own, start_of in (
+                    (self._starts, self._start_of),
+                    (other._starts, other._start_of),
+                )
             ]
         )
         self._starts = list(starts)
-        self._tags = self._tags | {len(self) + n: tags for n, tags in other._tags.items()}
+        self.tags_by_game = self.tags_by_game | {
+            len(self) + n: tags for n, tags in other.tags_by_game.items()
+        }
         self._ends = np.concatenate([self._ends, other._ends + np.uint64(len(self._branches))])
         self._branches = np.concatenate([self._branches, other._branches])
         self.results = np.concatenate([self.results, other.results])
-        self._steps, self._gathered = None, {}
+        self._steps, self.gathered = None, {}
 
     def save(self, path: PathLike) -> None:
         """Writes a file for `tdplay.experience.load`."""
@@ -131,17 +137,19 @@ class Games(Dataset):
             "ends": self._ends,
             "results": self.results,
             "start_of": self._start_of,
-            "tags": np.frombuffer(json.dumps(self._tags).encode(), np.uint8),
+            "tags": np.frombuffer(json.dumps(self.tags_by_game).encode(), np.uint8),
         }
         _file.FORMAT.write(path, header, whole(arrays))
 
     def write_pdn(self, path: PathLike) -> None:
         """Writes checkers games as PDN, in UTF-8."""
         _pdn.require_checkers(self.game)
-        write_atomically(path, (_pdn.written(game).encode(errors="replace") for game in self))
+        texts = (_pdn.written(game.start, game.moves, game.result, game.tags) for game in self)
+        write_atomically(path, (text.encode(errors="replace") for text in texts))
 
     @classmethod
-    def _restored(cls, header: GamesHeader, arrays: Arrays, game: Game) -> Games:
+    @internal
+    def restored(cls, header: GamesHeader, arrays: Arrays, game: Game) -> Games:
         branches = _file.take(arrays, "branches", np.uint16)
         ends = _file.take(arrays, "ends", np.uint64)
         results = _file.take(arrays, "results", np.float32, len(ends))
@@ -172,7 +180,7 @@ class Games(Dataset):
         if not isinstance(self.game, UserGame):
             return None
         numbers = range(0, len(self), len(self) // _GAMES_CHECKED + 1)
-        scripts = ((self._starts[self._start_of[n]], self._script(n).tolist()) for n in numbers)
+        scripts = ((self._starts[self._start_of[n]], self.script(n).tolist()) for n in numbers)
         return Replays.of(self.game, scripts)
 
     def _bounds(self, numbers: ArrayLike) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
@@ -190,7 +198,7 @@ class Games(Dataset):
             places += np.arange(len(places))
             branches = self._branches[places]
         used, start_of = np.unique(self._start_of[numbers], return_inverse=True)
-        tagged = enumerate(numbers.tolist() if self._tags else ())
+        tagged = enumerate(numbers.tolist() if self.tags_by_game else ())
         return Games(
             self.game,
             branches,
@@ -198,17 +206,18 @@ class Games(Dataset):
             self.results[numbers],
             [self._starts[number] for number in used],
             start_of.astype(np.uint32),
-            {new: self._tags[old] for new, old in tagged if old in self._tags},
+            {new: self.tags_by_game[old] for new, old in tagged if old in self.tags_by_game},
         )
 
-    def _script(self, number: int) -> NDArray[np.uint16]:
+    @internal
+    def script(self, number: int) -> NDArray[np.uint16]:
         first, last = self._bounds(number)
         return self._branches[first:last]
 
     def _replayed(self, number: int) -> RecordedGame:
         position = start = self._starts[self._start_of[number]]
         moves, positions = [], []
-        for branch in self._script(number).tolist():
+        for branch in self.script(number).tolist():
             if position.outcome is not None:  # the record plays on, so forget what led to a draw
                 position = self.game.position(position.notation)
             if rolls := position.chances():
@@ -219,23 +228,24 @@ class Games(Dataset):
             position = position.play(moves[-1])
         score = float(self.results[number])
         result = None if math.isnan(score) else score
-        tags = dict(self._tags.get(number, {}))
+        tags = dict(self.tags_by_game.get(number, {}))
         return RecordedGame(start, moves, result, tags, [*positions, position])
 
-    def _lockstep(self) -> _core.Lockstep:
+    @internal
+    def game_batch(self) -> _core.Lockstep:
         """The games, replayed to their ends."""
-        starts = [start._native for start in self._starts]
+        starts = [start.native for start in self._starts]
         if len(starts) > 1:
             starts = [starts[number] for number in self._start_of]
-        return _core.Lockstep.of_scripts(self.game._native, starts, self._branches, self._ends)
+        return _core.Lockstep.of_scripts(self.game.native, starts, self._branches, self._ends)
 
-    def _parts(self) -> Iterator[Batch]:
+    def parts(self) -> Iterator[Batch]:
         return map(Games._batch, self.chunks(_GAMES_IN_A_PART) if len(self) else [self])
 
     def _batch(self) -> Batch:
-        view = self.game._views[0]
+        view = self.game.view(self.game.views[0])
         cells = len(view.states)
-        before, after, action, legal, reward, ended, ends = self._lockstep().columns(0)
+        before, after, action, legal, reward, ended, ends = self.game_batch().columns(0)
         before, after = (rows.reshape(-1, view.observation_size) for rows in (before, after))
         mover = before[:, cells]
         # The record says how a game ended: players resign, agree draws, and play on past them.

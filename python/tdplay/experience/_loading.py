@@ -3,8 +3,8 @@
 from typing import Any
 
 from tdplay import games
-from tdplay._settings import parsed
-from tdplay._system import PathLike
+from tdplay._util.settings import parsed
+from tdplay._util.system import PathLike
 from tdplay.experience import _file
 from tdplay.experience._arrays import spec_of
 from tdplay.experience._games import Games, GamesHeader
@@ -26,9 +26,9 @@ def load(path: PathLike, *, game: Any = None, env: Any = None) -> Games | Transi
                 raise ValueError(f"it holds transitions of {header.spec.name}, not games")
             if env is not None:
                 require_same_task(header.spec, spec_of(env))
-            return Transitions._restored(header.spec, arrays)
+            return Transitions.restored(header.spec, arrays)
         if env is not None:
             raise ValueError(f"it holds games of {header.game}, not a task's transitions")
-        return Games._restored(header, arrays, games.saved_game(header.game, game))
+        return Games.restored(header, arrays, games.saved_game(header.game, game))
     except ValueError as error:
         raise ValueError(f"cannot load {path}: {error}") from None

@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tdplay import envs
-from tdplay._system import require_package
-from tdplay._tensor_files import Arrays
+from tdplay._util.system import require_package
+from tdplay._util.tensor_files import Arrays
 from tdplay.envs import Spec
+from tdplay.envs._base import flattened
 from tdplay.envs._gymnasium import spec_of_spaces
 from tdplay.envs.mdp import WATCHING_WRAPPERS
 from tdplay.experience._arrays import UNNAMED, checked_columns
@@ -35,13 +35,12 @@ def read(dataset: Any) -> tuple[Spec, Arrays]:
 
 def _opened(dataset_id: str) -> Any:
     require_package("minari", "opening a dataset by its id", extra="minari")
-    import minari
-    from minari.dataset.minari_storage import MinariStorage
-    from minari.storage.datasets_root_dir import get_dataset_path
+    minari = import_module("minari")
+    storage = import_module("minari.dataset.minari_storage").MinariStorage
 
-    folder = get_dataset_path(dataset_id) / "data"
+    folder = import_module("minari.storage.datasets_root_dir").get_dataset_path(dataset_id) / "data"
     # To learn spaces that it lacks, Minari would import the environment that the file names.
-    if folder.exists() and not MinariStorage.read_raw_metadata(folder).keys() >= _SPACES:
+    if folder.exists() and not storage.read_raw_metadata(folder).keys() >= _SPACES:
         raise ValueError(
             f"the Minari dataset {dataset_id} does not state its spaces, so opening it runs code "
             "that it names: if you trust it, pass minari.load_dataset(...) instead of its id"
@@ -66,7 +65,7 @@ def _columns(episode: Any) -> Arrays:
     observations, masks = episode.observations, (episode.infos or {}).get("action_mask")
     if isinstance(observations, dict):
         observations, masks = observations["observation"], observations["action_mask"]
-    states = _flat(observations)
+    states = flattened(observations, len(episode.actions) + 1)
     columns = {
         "state": states[:-1],
         "action": episode.actions,
@@ -78,9 +77,3 @@ def _columns(episode: Any) -> Arrays:
     if masks is not None and len(masks) == len(states):
         columns |= {"legal": masks[:-1], "next_legal": masks[1:]}
     return columns
-
-
-def _flat(observations: Any) -> NDArray[Any]:
-    if isinstance(observations, tuple):
-        return np.hstack([_flat(part) for part in observations])
-    return np.reshape(observations, (len(observations), -1))

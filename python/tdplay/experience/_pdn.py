@@ -3,13 +3,9 @@
 import re
 import textwrap
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from tdplay.experience._text import WrittenGame
-from tdplay.games import Game
-
-if TYPE_CHECKING:
-    from tdplay.experience._games import RecordedGame
+from tdplay.games import Game, Position
 
 ENGLISH = "21"
 # The first score is Black's, who moves first. Some collections count a win as two points.
@@ -35,7 +31,7 @@ TYPOGRAPHY = str.maketrans("\u2013\u2014\u2212\u00d7\u00a0", "---x ")
 
 
 def require_checkers(game: Game) -> None:
-    if game.name != "checkers":
+    if game.entry.records != "pdn":
         raise ValueError(f"PDN is for checkers, not for {game.name}")
 
 
@@ -128,15 +124,15 @@ def _is_ten_by_ten(opening: str, game: WrittenGame) -> bool:
     return beyond or (game.start is None and opening.startswith((" 31-", " 32-")))
 
 
-def written(game: RecordedGame) -> str:
-    result = {None: "*", 1.0: "1-0", -1.0: "0-1", 0.0: "1/2-1/2"}[game.result]
+def written(start: Position, played: list[str], score: float | None, given: dict[str, str]) -> str:
+    result = {None: "*", 1.0: "1-0", -1.0: "0-1", 0.0: "1/2-1/2"}[score]
     derived = {"Result": result, "GameType": ENGLISH}
-    if game.start != game.start.game.start():
-        derived["FEN"] = game.start.notation
-    own = {k: v for k, v in game.tags.items() if k.lower() not in ("result", "gametype", "fen")}
+    if start != start.game.start():
+        derived["FEN"] = start.notation
+    own = {k: v for k, v in given.items() if k.lower() not in ("result", "gametype", "fen")}
     tags = {"Event": "?", "Black": "?", "White": "?"} | own | derived
     words: list[str] = []
-    for ply, move in enumerate(game.moves, game.start.mover):
+    for ply, move in enumerate(played, start.mover):
         number = f"{ply // 2 + 1}.\0" if ply % 2 == 0 else "" if words else "1...\0"
         words.append(number + move)
     # A NUL holds each number to its move while the lines are filled.

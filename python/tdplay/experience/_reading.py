@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tdplay import _core, games
-from tdplay._settings import checked
-from tdplay._system import PathLike
+from tdplay._util.settings import checked
+from tdplay._util.system import PathLike
 from tdplay.experience import _move_lists, _pdn
 from tdplay.experience._games import Games
 from tdplay.experience._text import WrittenGame, read_text
@@ -49,6 +49,8 @@ class Skipped:
 
 @dataclass(frozen=True)
 class Records:
+    """What `tdplay.read_games` found: the `games`, and those that it `skipped`."""
+
     games: Games
     skipped: list[Skipped]
 
@@ -72,9 +74,9 @@ def read_games(
         rules = games.game(game or ("checkers" if is_pdn else "connect4"))
         if is_pdn:
             _pdn.require_checkers(rules)
-        if rules.name not in ("checkers", "connect4", "tictactoe"):
+        if rules.entry.records is None:
             raise ValueError(f"games of {rules.name} cannot be read from text")
-        if rules.name != "checkers":
+        if rules.entry.records == "digits":
             records = _read_list(text, rules, game is None, counted_from)
         elif counted_from == 0:
             raise ValueError("PDN counts its squares from 1, so leave out counted_from")
@@ -179,14 +181,16 @@ def _checked(written: WrittenGame, opening: Position) -> tuple[Position, NDArray
     if written.fault:
         raise ValueError(written.fault)
     start = opening if written.start is None else opening.game.position(written.start)
-    return start, _core.read_moves(start._native, written.moves)
+    return start, _core.read_moves(start.native, written.moves)
 
 
 def _fill_in_results(found: Games) -> None:
     """Where the record gives none, the rules may. Checkers players need not claim a draw."""
     unknown = np.isnan(found.results)
     if unknown.any():
-        scores = np.concatenate([part._lockstep().scores() for part in found[unknown].chunks(4096)])
-        if found.game.name == "checkers":
+        scores = np.concatenate(
+            [part.game_batch().scores() for part in found[unknown].chunks(4096)]
+        )
+        if found.game.entry.records == "pdn":
             scores[scores == 0] = np.nan
         found.results[unknown] = scores

@@ -9,7 +9,7 @@ from itertools import islice
 
 from charset_normalizer import from_path
 
-from tdplay._system import PathLike
+from tdplay._util.system import PathLike
 
 DELIMITERS = ",;\t|"
 _MOST_TITLE_LINES = 50

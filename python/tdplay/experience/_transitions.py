@@ -7,8 +7,9 @@ import msgspec
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tdplay._system import PathLike
-from tdplay._tensor_files import Arrays
+from tdplay._util.system import PathLike
+from tdplay._util.tensor_files import Arrays
+from tdplay._util.visibility import internal
 from tdplay.envs import Spec
 from tdplay.experience import _arrays, _csv, _file
 from tdplay.experience._batch import Batch, Column, Dataset
@@ -112,7 +113,7 @@ class Transitions(Dataset):
             raise ValueError(f"cannot add {other!r} to transitions of {self.spec.name}")
         require_same_task(other.spec, self.spec)
         self.spec = _arrays.covering(self.spec, other.spec)
-        self._pieces, self._gathered = self._pieces + other._pieces, {}
+        self._pieces, self.gathered = self._pieces + other._pieces, {}
 
     def save(self, path: PathLike) -> None:
         """Writes a file for `tdplay.experience.load`."""
@@ -125,7 +126,8 @@ class Transitions(Dataset):
         _file.FORMAT.write(path, TransitionsHeader(self.spec), columns)
 
     @classmethod
-    def _restored(cls, spec: Spec, arrays: Arrays) -> Transitions:
+    @internal
+    def restored(cls, spec: Spec, arrays: Arrays) -> Transitions:
         rows = len(_file.take(arrays, "action", np.uint32))
         columns = {
             name: _file.take(arrays, name, dtype, rows, *_arrays.row_shape(name, spec))
@@ -134,7 +136,7 @@ class Transitions(Dataset):
         }
         return cls(spec, columns)
 
-    def _parts(self) -> Iterator[Batch]:
+    def parts(self) -> Iterator[Batch]:
         return iter(self._pieces)
 
     def __repr__(self) -> str:

@@ -10,13 +10,12 @@ import numpy as np
 from msgspec import Meta
 
 from tdplay import games
-from tdplay._settings import checked
-from tdplay._system import PathLike, write_atomically
-from tdplay.agent import Agent
+from tdplay._util.settings import checked
+from tdplay._util.system import PathLike, write_atomically
+from tdplay.agents import Agent, GameAgent
 from tdplay.export._network import Network, network_of
 from tdplay.export._probes import cell_sums, tuple_indices
 from tdplay.features import NTuples
-from tdplay.task_agent import TaskAgent
 
 DEFAULT_SECONDS = 1.0
 _Seconds = Annotated[float, Meta(gt=0, le=3600)]
@@ -31,7 +30,7 @@ def to_connectx(
     """
     seconds, note = checked("seconds", seconds, _Seconds), checked("note", note, str)
     network = network_of(agent)
-    if isinstance(agent, TaskAgent) or agent.game is not games.game("connect4"):
+    if not isinstance(agent, GameAgent) or agent.game is not games.game("connect4"):
         raise ValueError(
             f"a ConnectX program needs an agent for the built-in connect4, not for {agent.name}: "
             "export this one as ONNX"
@@ -55,13 +54,13 @@ def to_connectx(
     write_atomically(path, program.encode("ascii"))
 
 
-def _arrays(agent: Agent, network: Network) -> dict[str, Any]:
+def _arrays(agent: GameAgent, network: Network) -> dict[str, Any]:
     (weight, bias), *later = network.layers
     if isinstance(agent.config.features, NTuples):
-        first, offsets = tuple_indices(agent._board)
+        first, offsets = tuple_indices(agent.backend)
     else:
         # Each cell acts as a tuple of its own, since an empty one turns on no input.
-        sums = cell_sums(agent._board, weight)
+        sums = cell_sums(agent.backend, weight)
         sides, cells, states, width = sums.shape
         weight = sums.reshape(-1, width)
         first = states * np.arange(sides * cells, dtype=np.int32).reshape(sides, cells)

@@ -5,11 +5,11 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from tdplay._settings import plain
-from tdplay.agent import Agent
+from tdplay._util.settings import plain
+from tdplay._version import __version__
+from tdplay.agents import Agent, GameAgent
 from tdplay.export._probes import tuple_indices
 from tdplay.features import NTuples, OneHot, Tesauro, Unary
-from tdplay.task_agent import TaskAgent
 
 _TASK_ENCODING = (
     "A row of inputs is agent.encode(observation): the observation that tdplay.task describes, "
@@ -31,7 +31,6 @@ _CELL_ENCODING = _CELLS + (
 
 def metadata(agent: Agent) -> dict[str, str]:
     """Every value is JSON."""
-    from tdplay import __version__
 
     entries = {
         "version": __version__,
@@ -39,15 +38,15 @@ def metadata(agent: Agent) -> dict[str, str]:
         "features": plain(agent.config.features),
         "model": plain(agent.config.model),
     }
-    if isinstance(agent, TaskAgent):
-        entries |= {"encoding": _TASK_ENCODING, "task": plain(agent.spec)}
+    if isinstance(agent, GameAgent):
+        entries |= {"states": agent.backend.view.states, **_board_encoding(agent)}
     else:
-        entries |= {"states": agent._board.view.states, **_board_encoding(agent)}
+        entries |= {"encoding": _TASK_ENCODING, "task": plain(agent.spec)}
     return {f"tdplay.{key}": msgspec.json.encode(value).decode() for key, value in entries.items()}
 
 
-def _board_encoding(agent: Agent) -> dict[str, Any]:
-    features, board = agent.config.features, agent._board
+def _board_encoding(agent: GameAgent) -> dict[str, Any]:
+    features, board = agent.config.features, agent.backend
     if isinstance(features, NTuples):
         first, offsets = tuple_indices(board)
         additions = [
@@ -56,5 +55,5 @@ def _board_encoding(agent: Agent) -> dict[str, Any]:
         ]
         return {"encoding": _TUPLE_ENCODING, "first": first.tolist(), "additions": additions}
     assert isinstance(features, OneHot | Unary | Tesauro)
-    table, inputs = features._table(agent.game)
+    table, inputs = features.input_table(agent.game)
     return {"encoding": _CELL_ENCODING, "additions": table, "side_stride": board.inputs() - inputs}

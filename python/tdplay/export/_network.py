@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from tdplay.agent import Agent
+from tdplay.agents import Agent
 from tdplay.models import MLP, Linear, Table
 
 Floats = NDArray[np.float32]
@@ -30,7 +30,7 @@ def network_of(agent: Agent) -> Network:
             f"{'table' if isinstance(model, Table) else 'regressor'}: "
             "tdplay.distill can teach its values to one of those"
         )
-    if agent._machinery.needs_support():
+    if agent.backend.needs_support():
         raise ValueError(
             "this agent acts only as its log supports, which its weights alone do not say: "
             "train it in its environment, or fit it to a log that shows every action"

@@ -1,8 +1,8 @@
 """Writes an agent's model as an ONNX file."""
 
-from tdplay._settings import checked
-from tdplay._system import PathLike, require_package, write_atomically
-from tdplay.agent import Agent
+from tdplay._util.settings import checked
+from tdplay._util.system import PathLike, require_package, write_atomically
+from tdplay.agents import Agent
 from tdplay.export._metadata import metadata
 from tdplay.export._network import network_of
 

@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from onnx import ModelProto, TensorProto, helper, numpy_helper
 
-from tdplay.agent import Agent
+from tdplay.agents import Agent, GameAgent, TaskAgent
 from tdplay.export._network import Network
 from tdplay.features import NTuples
-from tdplay.task_agent import TaskAgent
 
 # Old enough for any runtime in use; the onnx package would choose its newest.
 _OPSET, _IR_VERSION = 13, 7
@@ -63,7 +62,7 @@ def onnx_model(agent: Agent, network: Network, metadata: dict[str, str]) -> Mode
     if isinstance(agent, TaskAgent):
         _add_task_outputs(graph, raw, agent)
     else:
-        _add_game_outputs(graph, raw, network.output, agent.game._native.max_score())
+        _add_game_outputs(graph, raw, network.output, agent.game.native.max_score())
     model = graph.model()
     helper.set_model_props(model, metadata)
     return model
@@ -71,8 +70,8 @@ def onnx_model(agent: Agent, network: Network, metadata: dict[str, str]) -> Mode
 
 def _add_layers(graph: _Graph, agent: Agent, network: Network) -> str:
     (weight, bias), *later = network.layers
-    if isinstance(agent.config.features, NTuples):
-        indices = graph.input("indices", TensorProto.INT64, agent._board.encoder.active())
+    if isinstance(agent, GameAgent) and isinstance(agent.config.features, NTuples):
+        indices = graph.input("indices", TensorProto.INT64, agent.backend.encoder.active())
         sums = graph.row_sums(graph.apply("Gather", graph.constant(weight), indices))
     else:
         inputs = graph.input("inputs", TensorProto.FLOAT, len(weight))
@@ -101,11 +100,11 @@ def _add_game_outputs(graph: _Graph, raw: str, output: str, max_score: float) ->
 
 
 def _add_task_outputs(graph: _Graph, raw: str, agent: TaskAgent) -> None:
-    task = agent._task
+    task = agent.backend
     width = 1 if task.bootstrap == "state" else agent.spec.actions
     estimates = graph.apply("Reshape", raw, graph.constant([0, task.estimates, width], np.int64))
     mean = graph.apply("Mul", graph.row_sums(estimates), graph.constant(task.sign / task.estimates))
-    values = graph.apply("Add", mean, graph.constant(task._learner.initial))
+    values = graph.apply("Add", mean, graph.constant(task.learner.initial))
     if task.bootstrap == "state":
         graph.output("value", graph.row_sums(values))
     else:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tdplay._machinery import GameMachinery
+from tdplay._backends.game import GameBackend
 
 
 class TupleIndices(NamedTuple):
@@ -15,14 +15,14 @@ class TupleIndices(NamedTuple):
     offsets: NDArray[np.int32]
 
 
-def tuple_indices(board: GameMachinery) -> TupleIndices:
+def tuple_indices(board: GameBackend) -> TupleIndices:
     rows = board.encoder.encode(board.view, (probes := _probes(board)).ravel())[1]
     indices = rows.astype(np.int32).reshape(*probes.shape[:-1], -1)
     first = indices[:, 0, 0]
     return TupleIndices(first, indices[0] - first[0])
 
 
-def cell_sums(board: GameMachinery, weight: NDArray[np.float32]) -> NDArray[np.float32]:
+def cell_sums(board: GameBackend, weight: NDArray[np.float32]) -> NDArray[np.float32]:
     """`inputs @ weight` by mover, cell and state, when every other cell is empty."""
     values, rows, ends = board.encoder.encode(board.view, (probes := _probes(board)).ravel())
     sums = np.zeros((len(ends) - 1, weight.shape[1]), np.float32)
@@ -30,7 +30,7 @@ def cell_sums(board: GameMachinery, weight: NDArray[np.float32]) -> NDArray[np.f
     return sums.reshape(*probes.shape[:-1], -1)
 
 
-def _probes(board: GameMachinery) -> NDArray[np.uint8]:
+def _probes(board: GameBackend) -> NDArray[np.uint8]:
     """An observation for each mover, cell and state. A state that a cell lacks is shown as 0."""
     counts = board.view.states
     probes = np.zeros((2, len(counts), max(counts), board.view.observation_size), np.uint8)

@@ -8,19 +8,19 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from tdplay import _core, experience, schedules
-from tdplay._guards import keeping
-from tdplay._settings import Count, Share, Tally, checked
-from tdplay.agent import Agent
+from tdplay._backends import recorded, self_play
+from tdplay._backends.batches import BATCH_GAMES
+from tdplay._backends.successors import Floats, Indices, Successors
+from tdplay._backends.value_models import ValueModel, value_model
+from tdplay._recording import record
+from tdplay._util.guards import keeping
+from tdplay._util.settings import Count, NonNegativeInt, Probability, checked
+from tdplay.agents import Agent, GameAgent, TaskAgent
 from tdplay.envs import Spec
 from tdplay.features import OneHot, Raw
-from tdplay.fitting import recorded, self_play
-from tdplay.fitting.lockstep import BATCH_GAMES
-from tdplay.fitting.successors import Floats, Indices, Successors
-from tdplay.fitting.value_models import ValueModel, value_model
 from tdplay.learners import LambdaReturn, QLearning
 from tdplay.models import MLP
 from tdplay.policies import EpsilonGreedy
-from tdplay.task_agent import TaskAgent
 
 _SAMPLES_TO_SEE = 2_000_000  # by default, over all the passes
 _MOST_EPOCHS = 1000
@@ -51,38 +51,38 @@ def distill(
         raise ValueError("a game's teacher plays a number of games, and a task's a number of steps")
     games = checked("games", games, Count | None) or 5000
     steps = checked("steps", steps, Count | None) or 50_000
-    epsilon = checked("epsilon", 0.5 if epsilon is None else epsilon, Share)
+    epsilon = checked("epsilon", 0.5 if epsilon is None else epsilon, Probability)
     epochs = checked("epochs", epochs, Count | None)
     step_size = checked("step_size", step_size, schedules.Rate | None)
-    rng = np.random.default_rng(checked("seed", seed, Tally))
+    rng = np.random.default_rng(checked("seed", seed, NonNegativeInt))
     pupil = student if isinstance(student, Agent) else _agent_with(student, teacher, seed)
-    if pupil._subject() != teacher._subject():
+    if pupil.backend.subject() != teacher.backend.subject():
         raise ValueError(f"a teacher of {teacher.name} cannot teach {pupil.name}")
-    source, model = value_model(teacher), value_model(pupil)
+    source, model = value_model(teacher.backend), value_model(pupil.backend)
     model.require_used(epochs, step_size)
     observations: NDArray[Any]
     actions: Indices | None = None
     if isinstance(teacher, TaskAgent):
         if data is None:
-            data = experience.record(teacher, steps=steps, epsilon=epsilon, seed=seed)
+            data = record(teacher, steps=steps, epsilon=epsilon, seed=seed)
         observations, targets, actions = _action_values(teacher, pupil, data)
     else:
-        with teacher._weights_lock:
+        with teacher.backend.lock:
             if data is None:
                 batches = _played(teacher, source, games, epsilon, rng)
             else:
                 chunks = recorded.require_games(data, teacher.game).chunks(BATCH_GAMES)
-                batches = (chunk._lockstep() for chunk in chunks)
+                batches = (chunk.game_batch() for chunk in chunks)
             observations, targets = _position_values(source, pupil, batches)
     passes = epochs or int(np.clip(_SAMPLES_TO_SEE // len(targets), 3, _MOST_EPOCHS))
-    with pupil._sole_trainer(), keeping(pupil):
+    with pupil.backend.sole_trainer(), keeping(pupil):
         model.fit(observations, targets, actions, model.step_sizes(passes, step_size), rng)
         if actions is None:
             recorded.keep_for_training(model, observations, targets)
         else:
             model.restrict(model.support_with(observations, actions))
             assert isinstance(pupil, TaskAgent) and isinstance(teacher, TaskAgent)
-            pupil.spec = _as_taught(pupil.spec, teacher.spec)
+            pupil.backend.spec = _as_taught(pupil.spec, teacher.spec)
     return pupil
 
 
@@ -104,7 +104,7 @@ def _agent_with(model: Any, teacher: Agent, seed: int) -> Agent:
         return Agent(teacher.game, features=cells, model=model, learner=learner, seed=seed)
     features = Raw(scale=True) if isinstance(model, MLP) else None
     control = QLearning(costs=taught.costs, **settings)
-    task = teacher._env or teacher.spec
+    task = teacher.backend.attached_env or teacher.spec
     return Agent(task, features=features, model=model, learner=control, seed=seed)
 
 
@@ -113,7 +113,7 @@ def _played(
 ) -> Iterator[_core.Lockstep]:
     for done in range(0, count, BATCH_GAMES):
         size, seed = min(BATCH_GAMES, count - done), int(rng.integers(2**63))
-        games = _core.Lockstep.of_match(teacher.game._native, size, seed, 0)
+        games = _core.Lockstep.of_match(teacher.game.native, size, seed, 0)
         self_play.play(source, games, EpsilonGreedy(epsilon), lambda rate: epsilon, rng)
         yield games
 
@@ -122,10 +122,11 @@ def _position_values(
     source: ValueModel, pupil: Agent, batches: Iterator[_core.Lockstep]
 ) -> tuple[NDArray[np.uint8], Floats]:
     """Each position once. What a table never visited is left for the student to work out."""
+    assert isinstance(pupil, GameAgent)
     samples = []
     for games in batches:
         taught = source.successors(games, None)
-        seen = Successors.of(games, None, pupil._board, valued=False)
+        seen = Successors.of(games, None, pupil.backend, valued=False)
         known = source.knows(taught.observations)
         if not getattr(pupil.config.learner, "tactics", False):
             known |= taught.values != 0  # what the teacher's tactics tell it
@@ -143,11 +144,11 @@ def _action_values(
     assert isinstance(pupil, TaskAgent)
     batch = recorded.require_transitions(data, teacher.spec)
     states, legal = _distinct(batch.state, np.asarray(data.legal, bool))
-    source = value_model(teacher)
+    source = value_model(teacher.backend)
     if source.support:
         legal = source.support.among(source.cells(states), legal)
     rows, actions = legal.nonzero()
-    values = teacher._task.sign * pupil._task.sign * source.predict(states)
+    values = teacher.backend.sign * pupil.backend.sign * source.predict(states)
     return states[rows], values[rows, actions], actions
 
 

@@ -9,17 +9,17 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from tdplay import _core, schedules
-from tdplay._loading import load
-from tdplay._settings import Count, checked
-from tdplay._system import PathLike
-from tdplay.agent import Agent
+from tdplay._backends.batches import BATCH_GAMES, of_position
+from tdplay._backends.recorded import require_games
+from tdplay._backends.successors import Floats, Indices, Successors
+from tdplay._backends.training import FitReport
+from tdplay._backends.value_models import NativeModel, value_model
+from tdplay._util.settings import Count, checked
+from tdplay._util.system import PathLike
+from tdplay._util.visibility import HidesInternals, internal
+from tdplay.agents import Agent, GameAgent, load
 from tdplay.experience import Games
 from tdplay.features import BoardFeatures, OneHot
-from tdplay.fitting import lockstep
-from tdplay.fitting.recorded import FitReport, require_games
-from tdplay.fitting.successors import Floats, Indices, Successors
-from tdplay.fitting.value_models import NativeModel, value_model
-from tdplay.game_agent import GameAgent
 from tdplay.games import Game, Position
 from tdplay.learners import LambdaReturn
 from tdplay.models import MLP, Linear
@@ -27,10 +27,11 @@ from tdplay.players import Random
 from tdplay.policies import Softmax
 
 
-class MovePredictor:
-    """A move's logit is the model's output for the position that it leads to.
+class MovePredictor(metaclass=HidesInternals):
+    """Learns to predict recorded moves: call `fit`, and then `probabilities` or `move`.
 
-    Only legal moves have a logit, so any other has probability exactly 0.
+    A move's logit is the model's output for the position that it leads to. Only legal moves have
+    a logit, so any other has probability exactly 0.
     """
 
     def __init__(
@@ -55,24 +56,25 @@ class MovePredictor:
 
     @property
     def game(self) -> Game:
+        """The game whose moves it predicts."""
         return self._agent.game
 
     def fit(
         self, data: Games, *, epochs: int = 10, step_size: schedules.Rate | None = None
     ) -> FitReport:
         """Lowers the cross-entropy of the recorded moves, going on from any earlier fit."""
-        started, model = time.perf_counter(), NativeModel(self._agent)
+        started, model = time.perf_counter(), NativeModel(self._agent.backend)
         epochs = checked("epochs", epochs, Count)
         sizes = model.step_sizes(epochs, checked("step_size", step_size, schedules.Rate | None))
-        chunks = list(require_games(data, self.game).chunks(lockstep.BATCH_GAMES))
+        chunks = list(require_games(data, self.game).chunks(BATCH_GAMES))
         rng = np.random.default_rng(self._agent.seed)
-        with self._agent._sole_trainer():
+        with self._agent.backend.sole_trainer():
             for step in sizes:
                 loss = 0.0
                 # Successors take far more memory than games, so each pass makes them again.
                 for index in rng.permutation(len(chunks)):
                     batch, chosen = _replayed(chunks[index])
-                    moves = Successors.of(batch, None, self._agent._board, valued=False)
+                    moves = Successors.of(batch, None, self._agent.backend, valued=False)
                     rows, seed = model.rows(moves.observations), int(rng.integers(2**63))
                     with model.learning(step):
                         mean = rows.fit_choices(moves.ends, moves.signs, chosen, step, seed)
@@ -81,12 +83,12 @@ class MovePredictor:
 
     def probabilities(self, position: Position) -> dict[str, float]:
         """The probability of each legal move."""
-        batch = lockstep.of_position(self.game, position)
-        moves, logits = self._logits(batch, np.zeros(1, np.int64))
+        batch = of_position(self.game, position)
+        moves, logits = self.logits_of(batch, np.zeros(1, np.int64))
         return dict(zip(position.legal_moves(), moves.softmax(logits).tolist(), strict=True))
 
     def probability(self, position: Position, move: str) -> float:
-        """Of one move, as `legal_moves` writes it: 0 if it is not among them."""
+        """The probability of one move, as `legal_moves` writes it: 0 if it is illegal."""
         return self.probabilities(position).get(move, 0.0)
 
     def move(self, position: Position) -> str:
@@ -95,7 +97,7 @@ class MovePredictor:
         return max(chances, key=chances.__getitem__)
 
     def accuracy(self, data: Games) -> float:
-        """See `tdplay.fitting.accuracy`."""
+        """The share of the recorded moves that it would make too, leaving out forced ones."""
         return accuracy(self, data)
 
     def save(self, path: PathLike) -> None:
@@ -104,7 +106,7 @@ class MovePredictor:
 
     @classmethod
     def load(cls, path: PathLike, *, game: Any = None) -> Self:
-        """A game of your own is passed again, as to `tdplay.load`."""
+        """Reads a saved predictor. A game of your own is passed again, as to `tdplay.load`."""
         agent = load(path, game=game)
         is_softmax = agent.config.policy == Softmax(temperature=1.0)
         if not (isinstance(agent, GameAgent) and is_softmax) or agent.steps:
@@ -113,12 +115,16 @@ class MovePredictor:
         predictor._agent = agent
         return predictor
 
-    def _logits(self, batch: _core.Lockstep, which: Indices | None) -> tuple[Successors, Floats]:
-        moves = Successors.of(batch, which, self._agent._board, valued=False)
-        return moves, moves.signs * NativeModel(self._agent).predict(moves.observations)[:, 0]
+    @internal
+    def logits_of(self, batch: _core.Lockstep, which: Indices | None) -> tuple[Successors, Floats]:
+        moves = Successors.of(batch, which, self._agent.backend, valued=False)
+        return moves, moves.signs * NativeModel(self._agent.backend).predict(moves.observations)[
+            :, 0
+        ]
 
-    def _choose(self, batch: _core.Lockstep, which: Indices, rng: np.random.Generator) -> Indices:
-        moves, logits = self._logits(batch, which)
+    @internal
+    def choose(self, batch: _core.Lockstep, which: Indices, rng: np.random.Generator) -> Indices:
+        moves, logits = self.logits_of(batch, which)
         return moves.best_rows(logits, rng) - moves.firsts
 
 
@@ -139,17 +145,17 @@ def accuracy(player: MovePredictor | Agent | Random, data: Games) -> float:
 
 
 def _chances_of_agreeing(player: MovePredictor | Agent | Random, data: Games) -> Iterator[Floats]:
-    for chunk in data.chunks(lockstep.BATCH_GAMES):
+    for chunk in data.chunks(BATCH_GAMES):
         batch, chosen = _replayed(chunk)
         if isinstance(player, Random):
             counts = batch.columns(0)[3]
             yield 1 / counts[counts > 1]
             continue
         if isinstance(player, MovePredictor):
-            moves, scores = player._logits(batch, None)
+            moves, scores = player.logits_of(batch, None)
         else:
-            with player._weights_lock:
-                moves = value_model(player).successors(batch, None)
+            with player.backend.lock:
+                moves = value_model(player.backend).successors(batch, None)
             scores = moves.ranks()
         best = moves.are_best(scores).astype(float)
         chances = best[moves.firsts + chosen] / np.add.reduceat(best, moves.firsts)
@@ -158,5 +164,5 @@ def _chances_of_agreeing(player: MovePredictor | Agent | Random, data: Games) ->
 
 def _replayed(chunk: Games) -> tuple[_core.Lockstep, NDArray[np.uint32]]:
     """With the index of each recorded move among the legal ones."""
-    batch = chunk._lockstep()
+    batch = chunk.game_batch()
     return batch, batch.columns(0)[2].astype(np.uint32)

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from tdplay._settings import Count, checked
+from tdplay._util.settings import Count, checked
 
 
 class TorchRegressor:
@@ -18,7 +18,7 @@ class TorchRegressor:
         self.batch_size: int = checked("batch_size", batch_size, Count)
 
     def partial_fit(self, inputs: NDArray[Any], targets: NDArray[Any]) -> Self:
-        """One pass, in the order given."""
+        """Makes one pass over the rows, in the order given."""
         self.module.train()
         batches = (self._tensor(each).split(self.batch_size) for each in (inputs, targets))
         for rows, wanted in zip(*batches, strict=True):
@@ -36,6 +36,7 @@ class TorchRegressor:
     fit = partial_fit
 
     def predict(self, inputs: NDArray[Any]) -> NDArray[np.float32]:
+        """The module's output for each row."""
         self.module.eval()
         with import_module("torch").no_grad():
             return np.asarray(self.module(self._tensor(inputs)).float().cpu(), np.float32)

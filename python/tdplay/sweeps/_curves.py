@@ -1,45 +1,19 @@
 """Learning curves averaged over seeds, with bootstrap intervals."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
 from tdplay import runs
-from tdplay._run_metrics import MEAN_RETURN, SCORE_PREFIX, Row
-from tdplay._settings import suggestion
-from tdplay._system import PathLike
+from tdplay._metrics.curves import Curve, bootstrap_interval
+from tdplay._metrics.rows import MEAN_RETURN, SCORE_PREFIX, Row
+from tdplay._util.settings import suggestion
+from tdplay._util.system import PathLike
 from tdplay.sweeps._folder import MANIFEST, read_folder
 from tdplay.sweeps._grid import label
 
-_RESAMPLES = 2000
 _AXES = ("games", "steps", "seconds")
-Floats = NDArray[np.float64]
-
-
-@dataclass(frozen=True)
-class Curve:
-    """The mean of one metric over seeds, and its 95% interval."""
-
-    label: str
-    metric: str
-    axis: str
-    seeds: int
-    x: Floats
-    mean: Floats
-    low: Floats
-    high: Floats
-
-
-def bootstrap_interval(samples: ArrayLike) -> tuple[Floats, Floats]:
-    """The 95% percentile interval of the mean. Each row is one seed's, and is resampled whole."""
-    values = np.asarray(samples, dtype=np.float64)
-    seeds = len(values)
-    draws = np.random.default_rng(0).multinomial(seeds, np.full(seeds, 1 / seeds), _RESAMPLES)
-    low, high = np.percentile(draws @ values / seeds, [2.5, 97.5], axis=0)
-    return low, high
 
 
 def read_curves(

@@ -12,10 +12,10 @@ from typing import Any, Literal
 import msgspec
 
 from tdplay import runs
-from tdplay._guards import sole_use
-from tdplay._run_metrics import Row
-from tdplay._run_settings import UNITS
-from tdplay._system import write_atomically
+from tdplay._metrics.rows import Row
+from tdplay._util.guards import sole_use
+from tdplay._util.system import write_atomically
+from tdplay.runs._settings import UNITS
 from tdplay.sweeps._grid import as_text
 from tdplay.sweeps._job import Job
 
@@ -63,7 +63,7 @@ class SweepFolder:
 
     def add_failure(self, job: Job, error: str) -> None:
         self.entries[job.name].error = error
-        self._write_manifest()
+        self.write_manifest()
 
     def rows(self) -> list[dict[str, Any]]:
         """One for each measurement of each finished run."""
@@ -73,7 +73,7 @@ class SweepFolder:
             for row in self.metrics(entry.run)
         ]
 
-    def _tidy(self) -> None:
+    def tidy(self) -> None:
         """Keeps only the checkpoints of this sweep's runs that were stopped."""
         finished = {entry.run for entry in self.finished()}
         for path in self.scratch.glob("*/"):
@@ -83,11 +83,11 @@ class SweepFolder:
         with suppress(OSError):
             self.scratch.rmdir()
 
-    def _write_manifest(self) -> None:
+    def write_manifest(self) -> None:
         manifest = msgspec.json.encode(_Manifest(1, list(self.entries.values())))
         write_atomically(self.path / MANIFEST, msgspec.json.format(manifest))
 
-    def _write_table(self) -> None:
+    def write_table(self) -> None:
         rows = self.rows()
         columns = dict.fromkeys(["run", *(name for row in rows for name in row)])
         text = io.StringIO()
@@ -117,12 +117,12 @@ def opened(path: Path, jobs: Sequence[Job], overwrite: bool) -> Iterator[SweepFo
         (path / "runs").mkdir(exist_ok=True)
         for stale in (TABLE, CURVES):
             (path / stale).unlink(missing_ok=True)
-        folder._write_manifest()
+        folder.write_manifest()
         try:
             yield folder
         finally:
-            folder._write_table()
-            folder._tidy()
+            folder.write_table()
+            folder.tidy()
 
 
 def _what_is_lost(folder: SweepFolder) -> str | None:

@@ -14,12 +14,14 @@ import numpy as np
 from msgspec import Meta
 
 from tdplay import players, runs
-from tdplay._assignments import nested
-from tdplay._run_settings import Layer
-from tdplay._settings import Tally, checked, plain
+from tdplay._util.settings import NonNegativeInt, checked, plain
+from tdplay.config._assignments import nested
+from tdplay.runs._settings import Layer
 from tdplay.sweeps._job import Attachment, Job
 
 _MOST_RUNS = 100_000
+# Settings that came after 0.1.0. At these values they must not rename the runs of a saved sweep.
+_LATER_DEFAULTS = [("exploring_starts", False)]
 
 
 def as_text(value: Any) -> str:
@@ -74,7 +76,9 @@ def _axes(grid: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, list
 def _seed_numbers(seeds: int | Iterable[int]) -> list[int]:
     if isinstance(seeds, str) or not isinstance(seeds, Iterable):
         return list(range(checked("seeds", seeds, Annotated[int, Meta(ge=1, le=_MOST_RUNS)])))
-    numbers: list[int] = checked("seeds", list(seeds), Annotated[list[Tally], Meta(min_length=1)])
+    numbers: list[int] = checked(
+        "seeds", list(seeds), Annotated[list[NonNegativeInt], Meta(min_length=1)]
+    )
     if len(set(numbers)) < len(numbers):
         raise ValueError(f"seeds must differ from each other, but they are {numbers}")
     return numbers
@@ -109,5 +113,12 @@ def _attachments(settings: Layer) -> dict[str, Attachment]:
 def _fingerprint(settings: Layer, attachments: Mapping[str, Attachment]) -> str:
     """Files count by their contents: an edited game is new, and a moved one is not."""
     contents = {name: file.digest + file.suffix for name, file in attachments.items()}
-    text = json.dumps({**settings, **contents}, sort_keys=True)
+    text = json.dumps(_without_later_defaults({**settings, **contents}), sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
+def _without_later_defaults(table: Any) -> Any:
+    if not isinstance(table, dict):
+        return table
+    kept = (item for item in table.items() if item not in _LATER_DEFAULTS)
+    return {name: _without_later_defaults(value) for name, value in kept}

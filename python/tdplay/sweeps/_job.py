@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from tdplay import runs
-from tdplay._system import write_atomically
+from tdplay._util.system import write_atomically
 
 # A run's files by name, or why it failed.
 Outcome = dict[str, bytes] | str

@@ -61,6 +61,7 @@ def _new_pool() -> Any:
 
 def _serve(sweep_process: int) -> None:
     """Leaves Ctrl-C to the sweep, and does not outlive a sweep that is killed."""
+
     import psutil
 
     def exit_with_sweep() -> None:

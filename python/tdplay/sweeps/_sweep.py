@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from tdplay import runs
-from tdplay._assignments import nested
-from tdplay._run_settings import Layer
-from tdplay._settings import Threads, checked, plain
-from tdplay._system import PathLike, require_package, usable_cores
-from tdplay._tensorboard import MetricsMirror, require_writer
+from tdplay._metrics.curves import Curve
+from tdplay._metrics.tensorboard import MetricsMirror, require_writer
+from tdplay._util.settings import Threads, checked, plain
+from tdplay._util.system import PathLike, require_package, usable_cores
+from tdplay.config._assignments import nested
+from tdplay.runs._settings import Layer
 from tdplay.sweeps import _cluster, _local
-from tdplay.sweeps._curves import Curve, read_curves
+from tdplay.sweeps._curves import read_curves
 from tdplay.sweeps._folder import CURVES, SweepFolder, opened
 from tdplay.sweeps._grid import label, plan
 from tdplay.sweeps._job import Job
@@ -23,6 +24,10 @@ from tdplay.sweeps._job import Job
 
 @dataclass(frozen=True)
 class SweepResult:
+    """What `tdplay.sweep` did: the folders of its finished `runs`, any `failures`, and the `rows`
+    of results.csv.
+    """
+
     path: Path
     runs: list[Path]  # the folders of the finished runs
     reused: int  # how many of them had finished before this call
@@ -30,6 +35,7 @@ class SweepResult:
     rows: list[dict[str, Any]] = field(repr=False)  # those of results.csv
 
     def curves(self, metric: str | None = None, axis: str | None = None) -> list[Curve]:
+        """A learning curve for each point of the grid. See `read_curves`."""
         return read_curves(self.path, metric=metric, axis=axis)
 
 

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from tdplay.drawing import backgammon, checkers, family
-from tdplay.drawing.backgammon import BAR
 from tdplay.games import Position
+from tdplay.games.drawing import backgammon, checkers
+from tdplay.games.drawing.backgammon import BAR
 from tdplay.web._steps import Steps
 
 Clicks = tuple[int, ...]
@@ -26,10 +26,10 @@ class Entry:
 
 def entry(position: Position, clicks: Clicks) -> Entry:
     """Where `clicks` leave the side to move."""
-    match family(position.game):
-        case "checkers":
+    match position.game.entry.clicks:
+        case "path":
             return _square_by_square(position, clicks)
-        case "backgammon":
+        case "dice":
             return _checker_by_checker(position, clicks)
         case None:
             _require(not clicks)
@@ -44,10 +44,10 @@ def entry(position: Position, clicks: Clicks) -> Entry:
 
 def trail(before: Position, move: str, seat: int) -> Clicks:
     """The spots that a move touched, on the board as `seat` sees it."""
-    if (kind := family(before.game)) is None:
+    if (kind := before.game.entry.clicks) is None:
         return ()
     spots = _numbers(move)
-    turned = kind == "backgammon" and before.mover != seat
+    turned = kind == "dice" and before.mover != seat
     return tuple(BAR - point for point in spots) if turned else spots
 
 

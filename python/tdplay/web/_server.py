@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from tdplay.web._table import Sitting, Table
+from tdplay.web._table import PageState, Table
 
 LARGEST_REQUEST = 64 * 1024
 _LOOPBACK = "127.0.0.1"
@@ -98,8 +98,8 @@ class _Handler(BaseHTTPRequestHandler):
         if self.headers.get_content_type() != _JSON:
             raise _Refusal(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, f"a request must be {_JSON}")
         try:
-            sitting = msgspec.json.decode(body, type=Sitting)
-            return msgspec.json.encode(_QUESTIONS[self.path](self.server.table, sitting)), _JSON
+            page = msgspec.json.decode(body, type=PageState)
+            return msgspec.json.encode(_QUESTIONS[self.path](self.server.table, page)), _JSON
         except (ValueError, msgspec.DecodeError) as error:
             raise _Refusal(HTTPStatus.BAD_REQUEST, str(error)) from None
         except Exception as error:  # a user's game can raise anything

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tdplay.drawing.backgammon import BAR, OFF, Board, read
 from tdplay.games import Position
+from tdplay.games.drawing.backgammon import BAR, OFF, Board, read
 
 Step = tuple[int, int]  # from and to
 _HOME = 6

@@ -4,23 +4,14 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from tdplay._turns import Turn, verdict
-from tdplay.drawing import family
 from tdplay.games import Position
+from tdplay.games._turns import Turn, verdict
 from tdplay.players import Player, Searching
 from tdplay.web._clicks import Clicks, Entry, entry, trail
 from tdplay.web._strengths import strengths
 
-_BOARDS = {
-    "tictactoe": ("Tic-tac-toe", ("X", "O")),
-    "connect4": ("Connect-4", ("Red", "Yellow")),
-    "checkers": ("Checkers", ("Black", "White")),
-    "backgammon": ("Backgammon", ("Black", "White")),
-    None: ("", ("First", "Second")),
-}
 
-
-class Sitting(Struct, forbid_unknown_fields=True):
+class PageState(Struct, forbid_unknown_fields=True):
     """One game so far."""
 
     seat: Literal[0, 1] = 0
@@ -39,11 +30,11 @@ class Table:
         self._opponent, self._start, self._seat, self._seed = opponent, start, seat, seed
         self._strengths = strengths(opponent)
 
-    def setup(self, _: Sitting) -> dict[str, Any]:
-        title, sides = _BOARDS[family(self._start.game)]
+    def setup(self, _: PageState) -> dict[str, Any]:
+        game = self._start.game
         return {
-            "title": title or self._start.game.name,
-            "sides": sides,
+            "title": game.entry.title,
+            "sides": game.entry.sides,
             "seat": self._seat,
             "seed": self._seed,
             "strengths": list(self._strengths),
@@ -51,18 +42,18 @@ class Table:
             "has_values": isinstance(self._opponent, Searching),
         }
 
-    def view(self, sitting: Sitting) -> dict[str, Any]:
+    def view(self, page: PageState) -> dict[str, Any]:
         """All that the page shows, but the values."""
-        positions = self._replay(sitting)
-        position, seat = positions[-1], sitting.seat
+        positions = self._replay(page)
+        position, seat = positions[-1], page.seat
         phase = _phase(position, seat)
         if phase == "yours":
-            shown, status = entry(position, sitting.clicks), "Your move"
+            shown, status = entry(position, page.clicks), "Your move"
         else:
             shown = Entry(position.svg(seat))
             waiting = "You cannot move" if phase == "pass" else "Thinking…"
             status = verdict(position, seat) if phase == "over" else waiting
-        played = list(zip(positions, sitting.moves, strict=False))
+        played = list(zip(positions, page.moves, strict=False))
         return {
             "phase": phase,
             "status": status,
@@ -75,37 +66,37 @@ class Table:
             ],
         }
 
-    def reply(self, sitting: Sitting) -> dict[str, Any]:
+    def reply(self, page: PageState) -> dict[str, Any]:
         """The opponent's move."""
-        return {"move": self._player(sitting).move(self._unfinished(sitting))}
+        return {"move": self._player(page).move(self._unfinished(page))}
 
-    def values(self, sitting: Sitting) -> dict[str, Any]:
+    def values(self, page: PageState) -> dict[str, Any]:
         """Each move's value for the side making it, best first, at the chosen strength."""
         if not isinstance(self._opponent, Searching):
             raise ValueError("only an agent has values")
-        adviser = self._player(sitting)
+        adviser = self._player(page)
         if not isinstance(adviser, Searching):
             adviser = Searching(self._opponent.agent)
-        position = self._unfinished(sitting)
+        position = self._unfinished(page)
         found = adviser.agent.search(position, depth=adviser.depth, seconds=adviser.seconds)
         return {"values": [(each.move, f"{each.value:+z.2f}") for each in found.candidates]}
 
-    def _player(self, sitting: Sitting) -> Player:
-        if sitting.strength is None:
+    def _player(self, page: PageState) -> Player:
+        if page.strength is None:
             return self._opponent
-        if sitting.strength not in self._strengths:
+        if page.strength not in self._strengths:
             raise ValueError(f"the strengths are {list(self._strengths)}")
-        return self._strengths[sitting.strength]
+        return self._strengths[page.strength]
 
-    def _replay(self, sitting: Sitting) -> list[Position]:
+    def _replay(self, page: PageState) -> list[Position]:
         """The position before each move and after the last, with their dice."""
-        turns = [Turn(self._start).rolled(sitting.seed)]
-        for move in sitting.moves:
-            turns.append(turns[-1].play(move).rolled(sitting.seed))
+        turns = [Turn(self._start).rolled(page.seed)]
+        for move in page.moves:
+            turns.append(turns[-1].play(move).rolled(page.seed))
         return [turn.position for turn in turns]
 
-    def _unfinished(self, sitting: Sitting) -> Position:
-        position = self._replay(sitting)[-1]
+    def _unfinished(self, page: PageState) -> Position:
+        position = self._replay(page)[-1]
         if position.outcome is not None:
             raise ValueError("the game is over")
         return position

@@ -1,0 +1,174 @@
+"""The back end that learns and plays a game with one of the core's models."""
+
+import zlib
+from typing import Any
+
+import msgspec
+from numpy.typing import NDArray
+
+from tdplay import _core
+from tdplay._backends.base import FLOAT_BYTES, Backend
+from tdplay._backends.training import Run, Trainer
+from tdplay._util.system import require_memory, usable_cores
+from tdplay.config import Config
+from tdplay.features import BoardFeatures, StateKeys
+from tdplay.games import Game, Position
+from tdplay.games._game import native_position
+from tdplay.games.user_games import UserGame, small_game
+from tdplay.learners import GameLearner
+from tdplay.models import MLP, Table
+from tdplay.policies import Custom
+from tdplay.search import Analysis, Candidate, limits, named_outcomes
+
+
+class GameBackend(Backend):
+    def __init__(self, game: Game, config: Config, seed: int) -> None:
+        super().__init__(game.name, seed)
+        features, model, learner = config.features, config.model, config.learner
+        learner.require_fit_for(game=True)
+        assert isinstance(learner, GameLearner)
+        if not isinstance(features, BoardFeatures):
+            raise ValueError(f"{type(features).__name__} is not an encoder for games")
+        if isinstance(features, StateKeys) != isinstance(model, Table):
+            raise ValueError("the 'table' model and the 'state-keys' features go only together")
+        if model.output == "outcomes" and (learner.is_online() or learner.draw):
+            raise ValueError(
+                "the 'outcomes' output needs an end-of-game learner, such as "
+                "LambdaReturn, and a draw worth 0"
+            )
+        optimizer = self._settle(config, "sgd" if isinstance(model, Table) else "adagrad", "tanh")
+        head = _core.Head(_core.Output[str(self.config.model.output)], game.native.max_score())
+
+        self.game = game
+        self.view_index = game.view_index(features.view)
+        self.view = game.view(features.view)
+        if isinstance(features, StateKeys) and isinstance(model, Table):
+            size = int(model.megabytes * 2**20)
+            require_memory(size, "this table")
+            value_bytes = FLOAT_BYTES * (1 + optimizer.slots()) * head.width()
+            self.index = _core.StateIndex(size // (_core.StateIndex.bytes_per_state + value_bytes))
+            self.encoder = features.indexed(game, self.index)
+        else:
+            self.encoder = features.native(game)
+
+        replay = getattr(learner, "replay", None)
+        self.replay_capacity = replay.capacity if replay else 0
+        summed = model.batch_size if isinstance(model, MLP) and not learner.is_online() else 1
+        record_bytes = self.view.observation_size + FLOAT_BYTES * head.width()
+        self._build_model(
+            self.encoder.inputs(), self.encoder.active(), head.width(), summed, record_bytes
+        )
+        self.function = _core.ValueFunction(
+            game.native,
+            self.view_index,
+            self.encoder,
+            self.model,
+            head,
+            learner.discount,
+            learner.draw,
+            learner.tactics,
+        )
+        self.experience = _core.Experience(self.view.observation_size, head.width(), seed)
+        self._player = game.native.player(self.native_spec())
+
+    def layout(self) -> dict[str, str]:
+        features = self.config.features
+        assert isinstance(features, BoardFeatures)
+        if not isinstance(self.game, UserGame):
+            return {}
+        layout, ignored = self.game.layout(features.view), features.ignored_layout()
+        return {name: _brief(value) for name, value in layout.items() if name not in ignored}
+
+    def restore_records(self, samples: _core.Samples, records: NDArray[Any]) -> None:
+        samples.restore(self.view, records)
+
+    def move(
+        self, position: Position, depth: int | None = None, seconds: float | None = None
+    ) -> str:
+        with self.lock:
+            self.moves_made += 1
+            self._player.set_limits(*limits(depth, seconds))
+            return self._player.move(native_position(position), self.seed, self.moves_made)
+
+    def search(
+        self, position: Position, depth: int | None = None, seconds: float | None = None
+    ) -> Analysis:
+        with self.lock:
+            self._player.set_limits(*limits(depth, seconds))
+            moves, reached = self._player.analyze(native_position(position))
+        zero, scale = self._value_scale()
+        candidates = (
+            Candidate(move, zero + scale * value, (move, *line), named_outcomes(estimate))
+            for move, value, estimate, line in moves
+        )
+        return Analysis(tuple(candidates), reached)
+
+    def analyze(
+        self,
+        position: Position,
+        depth: int | None = None,
+        seconds: float | None = None,
+        outcomes: bool = False,
+    ) -> dict[str, Any]:
+        if outcomes and self.config.model.output != "outcomes":
+            raise ValueError("only a model with output='outcomes' predicts their probabilities")
+        found = self.search(position, depth, seconds).candidates
+        results = {each.move: each.outcomes if outcomes else each.value for each in found}
+        return {move: results[move] for move in position.legal_moves()}
+
+    def _value_scale(self) -> tuple[float, float]:
+        """What a score of 0 is reported as, and what each point adds."""
+        if getattr(self.config.learner, "probabilities", False):
+            return 0.5, 0.5 / self.game.native.max_score()
+        return 0.0, 1.0
+
+    def native_spec(
+        self, depth: int | None = None, seconds: float | None = None
+    ) -> _core.PlayerSpec:
+        return _core.PlayerSpec.agent(self.function, *limits(depth, seconds))
+
+    def _usual_starts(self, opponent: _core.PlayerSpec | None) -> list[Position]:
+        if opponent is not None or not getattr(self.config.policy, "exploring_starts", False):
+            return []
+        if (small := small_game(self.game)) is None:
+            raise ValueError(
+                f"exploring_starts is for a small game of your own, which {self.name} is not: "
+                "use random_start, or pass starts="
+            )
+        return small.starts
+
+    def trainer(
+        self, run: Run, opponent: _core.PlayerSpec | None, starts: list[Position]
+    ) -> Trainer:
+        starts = starts or self._usual_starts(opponent)
+        learner, policy = self.config.learner, self.config.policy
+        assert isinstance(learner, GameLearner)
+        threads = run.threads or (usable_cores() if run.unit == "seconds" else 1)
+        if self.game.holds_gil or isinstance(policy, Custom):
+            threads = 1
+        trainer = _core.Trainer(
+            self.game.native,
+            self.function,
+            learner.game_method(),
+            self.experience,
+            policy.native(),
+            [position.native for position in starts],
+            opponent,
+            run.seat,
+            run.limits(),
+            threads,
+        )
+        return Trainer(trainer.run, trainer.threads())
+
+    def subject(self) -> str:
+        return self.game.saved_name
+
+    def attachment(self) -> Game | None:
+        return None if self.game.is_built_in else self.game
+
+
+def _brief(value: Any) -> str:
+    text = msgspec.json.encode(value)
+    if len(text) <= 60:
+        return text.decode()
+    return f"{text[:40].decode()}... (checksum {zlib.crc32(text):08x})"

@@ -1,0 +1,322 @@
+"""The back end that learns and plays a single-agent task with one of the core's models."""
+
+import dataclasses
+import itertools
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tdplay import _core, envs
+from tdplay._backends.base import FLOAT_BYTES, Backend
+from tdplay._backends.support import cells_of, is_tabular
+from tdplay._backends.training import Episodes, Run, Trainer
+from tdplay._util.settings import Count, NonNegativeInt, checked, require_function
+from tdplay.config import Config
+from tdplay.envs import Env, Spec
+from tdplay.envs._base import native_spaces, split_mask
+from tdplay.features import Bins, Function, OneHot, Raw, StateKeys, TaskFeatures
+from tdplay.games import Position
+from tdplay.learners import QLearning, TaskLearner
+from tdplay.models import MLP, Linear, Table
+from tdplay.optimizers import SGD
+from tdplay.policies import Given, Greedy, Policy, Uniform
+from tdplay.schedules import native_rate
+
+_LINEAR_BATCH = 32
+
+
+class TaskBackend(Backend):
+    def __init__(self, task: Env | Spec, config: Config, seed: int) -> None:
+        self.attached_env = None if isinstance(task, Spec) else task
+        spec = task if isinstance(task, Spec) else task.spec
+        super().__init__(spec.name, seed)
+        features, model, learner = config.features, config.model, config.learner
+        learner.require_fit_for(game=False)
+        assert isinstance(learner, TaskLearner)
+        if model.output not in (None, "identity"):
+            raise ValueError(
+                "a task's values have no bounds, so the model's output must be 'identity'"
+            )
+        self._settle(config, "adam" if isinstance(model, MLP) else "sgd", "identity")
+        self.spec, self.learner = spec, learner
+        self.sign = -1 if learner.costs else 1
+        self.rule = rule = learner.task_rule()
+        self.bootstrap, self.estimates = rule.bootstrap, rule.estimates
+        self._check_method()
+
+        encoder = _encoder(features, spec)
+        self._encoded = features.size if isinstance(features, Function) else len(spec.axes)
+        outputs = 1 if self.bootstrap == "state" else spec.actions * self.estimates
+        if (
+            isinstance(model, Table)
+            and encoder.inputs() * outputs * FLOAT_BYTES > model.megabytes * 2**20
+        ):
+            raise ValueError(
+                f"a table of {encoder.inputs():,} states does not fit in {model.megabytes} MB"
+            )
+        self.replay_capacity = rule.capacity
+        record_bytes = FLOAT_BYTES * _core.record_floats(self._encoded, spec.actions)
+        self._build_model(encoder.inputs(), encoder.active(), outputs, 1, record_bytes)
+        self.target = self.model.twin() if rule.capacity else None
+        self.function = _core.TaskFunction(
+            native_spaces(spec),
+            features.transform() if isinstance(features, Function) else None,
+            self._encoded,
+            encoder,
+            self.model,
+            self.estimates,
+            self.sign * learner.initial,
+        )
+        self.experience = _core.Experience(record_bytes, 0, seed)
+        self._idle_players: dict[tuple[bool, bool], _core.TaskPlayer] = {}
+
+    def _method(self) -> _core.ControlMethod:
+        learner, model, rule = self.learner, self.config.model, self.rule
+        return _core.ControlMethod(
+            _core.Bootstrap[rule.bootstrap],
+            _core.Backup[rule.backup],
+            rule.doubled,
+            rule.steps,
+            native_rate(rule.lam),
+            native_rate(self.config.learner.step_size or 0.0),
+            learner.discount,
+            self.sign,
+            learner.horizon or 0,
+            self.config.policy.for_task(self.spec),
+            self._target_policy(),
+            learner.replay_plan(model.batch_size if isinstance(model, MLP) else _LINEAR_BATCH),
+        )
+
+    def player(self, acts: bool) -> _core.TaskPlayer:
+        """V alone cannot choose an action, so such an agent follows the policy it evaluates."""
+        if self.needs_support():
+            return self.reader(self._supported_values()).player(acts)
+        followed = None
+        if acts and self.bootstrap == "state":
+            followed = self._target_policy() or self.config.policy.for_task(self.spec)
+        return _core.TaskPlayer(self.function, followed)
+
+    def needs_support(self) -> bool:
+        support = self.current_support()
+        return bool(support and not support.is_total and not is_tabular(self.config))
+
+    def reader(self, values: Callable[[NDArray[np.float32]], Any]) -> TaskBackend:
+        """With `values` as its inputs and weights that pass them on, the core acts, masks and
+        records by them as it does for any agent.
+        """
+        learner = QLearning(costs=self.sign < 0, double=self.estimates == 2)
+        parts = Config(Function(values, self.spec.actions), Linear(), learner, Greedy())
+        reader, identity = TaskBackend(self.spec, parts, 0), np.eye(self.spec.actions)
+        reader.model.tensors()["layer0.weight"][0][:] = np.tile(identity, self.estimates)
+        return reader
+
+    def _supported_values(self) -> Callable[[NDArray[np.float32]], Any]:
+        plain = _core.TaskPlayer(self.function, None)
+        self = weakref.proxy(self)  # the collector cannot see a cycle that passes through the core
+
+        def values(state: NDArray[np.float32]) -> Any:
+            assert self.support
+            means = plain.outputs(state).reshape(1, self.estimates, -1).mean(axis=1)
+            cells = cells_of(state[None], self.spec, self.config, self.function)
+            return self.support.lowered(cells, means)
+
+        return values
+
+    def restore_records(self, samples: _core.Samples, records: NDArray[Any]) -> None:
+        samples.restore(None, records)
+        numbers = records.view(np.float32).reshape(-1, samples.record_size() // FLOAT_BYTES)
+        actions = numbers[:, 2 * self._encoded]
+        if not (
+            np.isfinite(numbers).all() and ((actions >= 0) & (actions < self.spec.actions)).all()
+        ):
+            raise ValueError("its replay buffer holds an impossible transition")
+
+    def _target_policy(self) -> _core.ActionPolicy | None:
+        target: Policy | None = getattr(self.learner, "target", None)
+        if name := _lost_function(target):
+            require_function(name, "learner")
+        return None if target is None else target.for_task(self.spec)
+
+    def _check_method(self) -> None:
+        learner, policy = self.config.learner, self.config.policy
+        traces, target = (
+            getattr(learner, "traces", "accumulating"),
+            getattr(learner, "target", None),
+        )
+        if traces != "accumulating" and isinstance(self.config.model, MLP):
+            raise ValueError(f"{traces} traces need a table or a linear model")
+        if traces == "true-online" and (target or not isinstance(learner.optimizer, SGD)):
+            raise ValueError("true-online traces need the 'sgd' optimizer, and no target policy")
+        for each in filter(None, (policy, target)):
+            # A loaded agent can be used without the functions that it was trained with.
+            if not _lost_function(each):
+                each.for_task(self.spec)
+        fixed = all(isinstance(each, Given | Uniform) for each in (policy, target or policy))
+        if self.bootstrap == "state" and self.spec.actions > 1 and not fixed:
+            raise ValueError(
+                "V alone cannot choose among actions, so it needs a policy to evaluate: "
+                "policies.Given(...) or policies.Uniform()"
+            )
+
+    @property
+    def env(self) -> Env:
+        if self.attached_env is None:
+            if not self.spec.by_name or ":" in self.name:
+                raise ValueError(
+                    f"files do not hold the environment {self.name}: pass it as env=, "
+                    "here or to tdplay.load"
+                )
+            self.attached_env = self.checked_env(self.name)
+        return self.attached_env
+
+    def act(self, observation: Any, mask: ArrayLike | None) -> int:
+        observation, mask = split_mask(observation, mask)
+        with self.lock:  # as borrowed_player, which would cost more than the rest of this call
+            kind = True, self.needs_support()
+            player = self._idle_players.pop(kind, None) or self.player(acts=True)
+            if mask is None and self.spec.masked:
+                player.outputs(observation)  # checks it
+                mask = self._known_mask(observation)
+            self.moves_made += 1
+            action = player.act(observation, mask, self.seed, self.moves_made)
+            self._idle_players[kind] = player
+        return self.spec.first_action + action
+
+    def values(self, observation: Any, mask: ArrayLike | None) -> NDArray[np.float32]:
+        observation, mask = split_mask(observation, mask)
+        with self.borrowed_player(acts=False) as player:
+            outputs = (
+                np.array([player.outputs(state) for state in self._states()])
+                if observation is None
+                else player.outputs(observation)
+            )
+        estimates = outputs.reshape(*outputs.shape[:-1], self.estimates, -1)
+        values: NDArray[np.float32] = estimates.sum(-2)
+        values *= self.sign / self.estimates
+        if self.bootstrap == "state":
+            return values.T[0]  # type: ignore[no-any-return]
+        if mask is not None:
+            if np.shape(mask) != values.shape:
+                raise ValueError(f"the mask must have shape {values.shape}, not {np.shape(mask)}")
+            values[np.logical_not(mask)] = np.nan
+        return values
+
+    def encode(self, observation: Any) -> NDArray[np.float32]:
+        with self.lock:
+            player = _core.TaskPlayer(self.function, None)
+            return player.inputs(split_mask(observation, None)[0])
+
+    def evaluate(self, episodes: int, seed: int, env: Any, max_steps: int) -> Episodes:
+        seed, episodes = checked("seed", seed, NonNegativeInt), checked("episodes", episodes, Count)
+        max_steps = checked("max_steps", max_steps, Count)
+        chosen = self.env if env is None else self.checked_env(env)
+        with self.borrowed_player(acts=True) as player, chosen.moments_frozen():
+            self._require_moments(chosen)
+            spared = self.attached_env if env is None or self.is_training else None
+            native = chosen.for_evaluation(seed, spared, idle=not self.is_training)
+            returns, lengths = zip(*player.play(native, episodes, max_steps, seed), strict=True)
+        return Episodes(np.array(returns), np.array(lengths))
+
+    def note_masks(self, met: bool) -> None:
+        if met:
+            self.spec = msgspec.structs.replace(self.spec, masked=True)
+
+    def _known_mask(self, observation: Any) -> list[int]:
+        mask = self.attached_env.mask_of(observation) if self.attached_env else None
+        if mask is None:
+            raise ValueError(
+                "this agent learnt under action masks, so it knows nothing of the actions that "
+                'they forbid: pass the mask, as in act(observation, info["action_mask"]) or '
+                "act(observation, env.action_masks())"
+            )
+        return mask
+
+    def _require_moments(self, env: Env) -> None:
+        """A wrapper that the agent had no statistics for must bring its own."""
+        held = env.with_moments(env.spec).observation_moments
+        if self.experience.steps and held and held.count < 1:
+            raise ValueError(
+                "this agent holds no statistics for NormalizeObservation, and the wrapper is new: "
+                "give it the obs_rms that it had in training, or leave it out if it was not there"
+            )
+
+    def _states(self) -> Iterator[tuple[int, ...]]:
+        if self.spec.states is None or self.spec.states > 10**7:
+            raise ValueError("there are too many states to list: give an observation")
+        bounds = (axis.bounds for axis in self.spec.axes)
+        return itertools.product(*(range(int(low), int(high) + 1) for low, high in bounds))
+
+    @contextmanager
+    def borrowed_player(self, acts: bool) -> Iterator[_core.TaskPlayer]:
+        """A user's function that calls back into the agent meanwhile gets another."""
+        with self.lock:
+            kind = acts, self.needs_support()
+            player = self._idle_players.pop(kind, None) or self.player(acts)
+            yield player
+            self._idle_players[kind] = player
+
+    def checked_env(self, source: Any) -> Env:
+        env = envs.env(source)
+        ours, theirs = (
+            (len(s.axes), s.states, s.actions, s.first_action) for s in (self.spec, env.spec)
+        )
+        if ours != theirs:
+            raise ValueError(
+                f"the spaces of {env.name} are not those of {self.name}, which this agent learns"
+            )
+        env.adopt_moments(self.spec)
+        return env
+
+    def trainer(
+        self, run: Run, opponent: _core.PlayerSpec | None, starts: list[Position]
+    ) -> Trainer:
+        env = self.env
+        env.adopt_moments(self.spec)
+        control = _core.Control(
+            self.function, self._method(), self.target, self.experience, run.limits(), env.num_envs
+        )
+        # Each run meets new episodes, and the same ones for the same seed.
+        train = env.for_training(
+            int(np.random.SeedSequence([self.seed, self.experience.steps]).generate_state(1)[0])
+        )
+
+        def run_slice(pause: _core.Limits) -> None:
+            try:
+                train(control, self.experience, pause)
+            finally:
+                self.note_masks(control.met_masks())
+            self.spec = env.with_moments(self.spec)
+
+        return Trainer(
+            run_slice,
+            completed=lambda report: dataclasses.replace(report, returns=control.returns()),
+        )
+
+    def subject(self) -> Spec:
+        return self.spec
+
+    def attachment(self) -> Any:
+        return None if self.attached_env and self.attached_env.spec.by_name else self.attached_env
+
+
+def _lost_function(policy: Policy | None) -> str | None:
+    """The name that a file kept in place of the policy's function."""
+    held = getattr(policy, "function", getattr(policy, "policy", None))
+    return held if isinstance(held, str) else None
+
+
+def _encoder(features: object, spec: Spec) -> _core.ObservationEncoder:
+    if isinstance(features, StateKeys | OneHot):
+        if spec.states is None:
+            raise ValueError(
+                "a table or one-hot inputs need discrete observations: use Bins, Tiles or Raw"
+            )
+        features = Bins() if isinstance(features, StateKeys) else Raw()
+    if not isinstance(features, TaskFeatures | Function):
+        raise ValueError(f"{type(features).__name__} is not an encoder for single-agent tasks")
+    return features.for_task(spec.axes)

@@ -1,0 +1,1 @@
+"""Measurements of training, as rows, curves and TensorBoard events."""

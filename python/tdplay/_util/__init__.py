@@ -1,0 +1,1 @@
+"""Validation, files and the machine. Nothing here knows about learning."""

@@ -1,0 +1,101 @@
+"""The outer loop of training: slices of C++ work, with progress and callbacks between them."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from tdplay import _core
+from tdplay._backends.training import Report, Run, amount_of_work
+
+SLICE_SECONDS = 0.05
+
+
+class Callback:
+    """Is called whenever the agent's count of games, steps or seconds passes a multiple, and at
+    the end. Steps are counted when their game ends, so they may run a little over.
+    """
+
+    def __init__(
+        self, *, seconds: float | None = None, games: int | None = None, steps: int | None = None
+    ) -> None:
+        self.unit, self.interval = amount_of_work(type(self).__name__, seconds, games, steps)
+
+    def __call__(self, agent: Any, report: Report) -> bool | None:
+        """Returns True to stop training."""
+        raise NotImplementedError
+
+
+def _next_due(callback: Callback, experience: _core.Experience) -> float:
+    count: float = getattr(experience, callback.unit)
+    due = (count // callback.interval + 1) * callback.interval
+    return due if due > count else due + callback.interval
+
+
+Hook = Callable[[Any, Report], bool | None]
+
+
+def train_in_slices(
+    agent: Any,
+    run: Run,
+    run_slice: Callable[[_core.Limits], None],
+    threads: int,
+    callbacks: Sequence[Hook],
+    progress: bool,
+) -> Report:
+    """A plain function among the callbacks is called after every slice."""
+    experience = agent.backend.experience
+    counters = ("games", "steps", "seconds", "squared_error", "errors")
+    before = [getattr(experience, name) for name in counters]
+
+    def report() -> Report:
+        games, steps, seconds, squared_error, errors = (
+            getattr(experience, name) - start for name, start in zip(counters, before, strict=True)
+        )
+        return Report(games, steps, seconds, threads, math.sqrt(squared_error / max(1, errors)))
+
+    total = run.remaining(experience)
+    with _progress_bar(agent.name, total, progress) as show:
+        stopping = total == 0
+        while not stopping:
+            due = {c: _next_due(c, experience) for c in callbacks if isinstance(c, Callback)}
+            pause: dict[str, Any] = {"seconds": experience.seconds + SLICE_SECONDS}
+            for timed, count in due.items():
+                pause[timed.unit] = min(count, pause.get(timed.unit, count))
+            run_slice(_core.Limits(**pause))
+
+            so_far, left = report(), run.remaining(experience)
+            show(total - left, so_far)
+            waiting = [c for c, count in due.items() if getattr(experience, c.unit) < count]
+            stops = [hook(agent, so_far) for hook in callbacks if hook not in waiting]
+            stopping = left == 0 or any(stops)
+            for hook in waiting if stopping else ():
+                hook(agent, so_far)
+    return report()
+
+
+@contextmanager
+def _progress_bar(
+    name: str, total: float, shown: bool
+) -> Iterator[Callable[[float, Report], None]]:
+    if not shown:
+        yield lambda done, report: None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(bar_width=20),
+        progress.TaskProgressColumn(),
+        progress.TimeRemainingColumn(elapsed_when_finished=True),
+        progress.TextColumn("{task.fields[counts]}"),
+    )
+    with progress.Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bar:
+        task = bar.add_task(name, total=total, counts="")
+
+        def show(done: float, report: Report) -> None:
+            rate = report.steps / max(report.seconds, 1e-9)
+            bar.update(task, completed=done, counts=f"{report.games:,} games, {rate:,.0f} steps/s")
+
+        yield show

@@ -1,0 +1,170 @@
+"""A game and its positions."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from tdplay import _core
+from tdplay._util.settings import checked
+from tdplay._util.visibility import HidesInternals, internal
+from tdplay.games import _boards
+from tdplay.games.catalogue import GameEntry
+
+USER_PREFIX = "user:"
+_Faces = list[Annotated[int, Meta(ge=-(2**30), le=2**30)]]
+
+
+class Game(metaclass=HidesInternals):
+    """The rules of a game. Get one from `tdplay.game`."""
+
+    def __init__(self, native: _core.Game, entry: GameEntry, name: str) -> None:
+        self.native, self.entry, self.name = native, entry, name
+        self.source: Any = name  # what `tdplay.game` makes it from again
+        self.holds_gil = False
+        self._views = native.views()
+
+    @property
+    def is_built_in(self) -> bool:
+        """Whether it comes with tdplay."""
+        return type(self) is Game
+
+    @property
+    def saved_name(self) -> str:
+        """What files call it. That of a user's game is never enough to import it."""
+        return self.name if self.is_built_in else f"{USER_PREFIX}{self.name}"
+
+    @property
+    def views(self) -> list[str]:
+        """The ways this game can show its cells to an encoder."""
+        return [view.name for view in self._views]
+
+    def symmetries(self, view: str = "board") -> list[list[int]]:
+        """For each symmetry, the image of each cell. The identity comes first."""
+        return self.view(view).symmetries
+
+    def start(self) -> Position:
+        """The opening position."""
+        return Position(self, self.native.start())
+
+    def position(self, notation: str) -> Position:
+        """The position that a notation describes, or that a built-in game prints as its board."""
+        text = _typed(notation, "a position")
+        try:
+            if self.is_built_in and _boards.is_board(self.native, notation):
+                return Position(self, _boards.position(self.native, notation))
+            return Position(self, self.native.parse(text))
+        except ValueError as error:
+            raise ValueError(f"{notation[:200]!r} is not a {self.name} position: {error}") from None
+
+    @internal
+    def view_index(self, name: str) -> int:
+        if name not in self.views:
+            raise ValueError(f"{self.name} has no view {name!r}; its views are {self.views}")
+        return self.views.index(name)
+
+    @internal
+    def view(self, name: str) -> _core.View:
+        return self._views[self.view_index(name)]
+
+    def __deepcopy__(self, memo: object) -> Game:
+        return self
+
+    def __repr__(self) -> str:
+        return f"tdplay.game({self.name!r})"
+
+
+def _typed(text: str, what: str) -> bytes:
+    if not isinstance(text, str):
+        raise TypeError(f"{what} is written as a string, not as {text!r}")
+    # A NUL would cut short the message that quotes it.
+    return text.strip().replace("\0", "?").encode(errors="replace")
+
+
+class Position:
+    """An immutable position. Two are equal if the same board has the same side to move."""
+
+    __slots__ = {"_game": None, "native": "For internal use: the position in the C++ core."}
+
+    def __init__(self, game: Game, native: _core.Position) -> None:
+        self._game = game
+        self.native = native
+
+    @property
+    def game(self) -> Game:
+        """The game that it belongs to."""
+        return self._game
+
+    @property
+    def notation(self) -> str:
+        """Text that `game.position` reads back."""
+        return self.native.notation()
+
+    @property
+    def mover(self) -> int:
+        """The side to move: 0 for the side that starts the game, else 1."""
+        return self.native.mover()
+
+    @property
+    def outcome(self) -> float | None:
+        """None, or the final score for the side to move: -1 when it has lost."""
+        score = self.native.outcome()
+        return int(score) if score is not None and score.is_integer() else score
+
+    @property
+    def dice(self) -> tuple[int, ...]:
+        """The dice that the side to move has rolled, highest first, if any."""
+        return tuple(self.native.dice())
+
+    @property
+    def exact_notation(self) -> str:
+        """A notation that also keeps the mover and all that counts towards a draw.
+
+        In backgammon it is the XGID.
+        """
+        return self.native.exact_notation()
+
+    def chances(self) -> list[tuple[Position, float]]:
+        """Where dice are due, the position after each roll, with its probability."""
+        return [(Position(self._game, rolled), p) for rolled, p in self.native.chances()]
+
+    def roll(self, *dice: int) -> Position:
+        """The position with these dice, such as `roll(3, 1)`."""
+        faces = checked("dice", dice, _Faces)
+        return Position(self._game, self.native.roll(faces))
+
+    def legal_moves(self) -> list[str]:
+        """One move for each distinct resulting position; none while dice are due."""
+        return self.native.legal_moves()
+
+    def play(self, move: str) -> Position:
+        """The position after a move. An illegal move raises ValueError."""
+        return Position(self._game, self.native.play(_typed(move, "a move")))
+
+    def svg(self, seat: int | None = None) -> str:
+        """A drawing. Checkers and backgammon boards are turned to face `seat`, if it is given."""
+
+        return self._game.entry.draw(self, checked("seat", seat, Literal[0, 1] | None))
+
+    def _repr_svg_(self) -> str:
+        return self.svg()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Position) and self.native.equals(other.native)
+
+    def __hash__(self) -> int:
+        return self.native.key()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._game.position, (self.exact_notation,)
+
+    def __str__(self) -> str:
+        return self.native.board()
+
+    def __repr__(self) -> str:
+        return f"{self._game!r}.position({self.notation!r})"
+
+
+def native_position(position: Position) -> _core.Position:
+    if not isinstance(position, Position):
+        raise TypeError(f"expected a position, such as game.position(...), not {position!r}")
+    return position.native

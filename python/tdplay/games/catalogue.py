@@ -1,0 +1,132 @@
+"""What Python knows of each built-in game. A new game is one more entry in `ENTRIES`.
+
+Other modules read a game's `entry`, and never compare its name.
+"""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import fields, replace
+
+from tdplay._util.settings import Settings
+from tdplay.games.drawing import Drawable, backgammon, checkers, grids, text
+
+_NAME = re.compile(r"([\w-]+)(?:\((.*)\))?")
+_PARAMETER = re.compile(r"\s*(\w+)\s*=\s*(-?\d{1,9})\s*")
+ANY_GAME = "any-game"
+
+
+class GameEntry(Struct, frozen=True):
+    """The defaults suit any game without dice."""
+
+    name: str
+    title: str
+    sides: tuple[str, ...] = ("First", "Second")  # on a drawn board
+    marks: tuple[str, ...] = ("X", "O")  # the sides on a printed board
+    # Integer fields with defaults, in the order in which the core takes them.
+    parameters: type[Settings] = Settings
+    presets: str = ANY_GAME  # a folder of tdplay/presets
+    opponents: tuple[str, ...] = ("random", "mcts:200")  # of a learning curve
+    final_opponents: tuple[str, ...] = ("random", "mcts:1000")  # at the end of a run
+    draw: Callable[[Drawable, int | None], str] = text.svg  # a position, facing a seat
+    clicks: Literal["cell", "path", "dice"] | None = None  # None offers a list of moves
+    most_moves: int | None = 256  # in a position; None if the opening lists every move
+    records: Literal["pdn", "digits"] | None = None  # how text files hold its games
+    is_backgammon: bool = False
+
+    def parameters_in(self, name: str, given: Mapping[str, int]) -> Settings:
+        """Those written in a name such as "hex(size=9)", together with those `given`."""
+        values = dict(given)
+        written = name.partition("(")[2].removesuffix(")")
+        for part in written.split(",") if written.strip() else ():
+            if not (found := _PARAMETER.fullmatch(part)):
+                raise ValueError(f"{name!r}: a parameter is written as in size=9, not as {part!r}")
+            if found[1] in values:
+                raise ValueError(f"{name!r}: the parameter {found[1]} is given twice")
+            values[found[1]] = int(found[2])
+        known = self.parameters.__struct_fields__
+        if unknown := sorted(values.keys() - known):
+            choices = f"its parameters are {', '.join(known)}" if known else "it takes none"
+            raise ValueError(f"{self.name} has no parameter {unknown[0]!r}; {choices}")
+        return self.parameters(**values)
+
+    def name_with(self, parameters: Settings) -> str:
+        """Defaults are left out, so that each game has one name."""
+        changed = ",".join(
+            f"{field.name}={value}"
+            for field in fields(parameters)
+            if (value := getattr(parameters, field.name)) != field.default
+        )
+        return f"{self.name}({changed})" if changed else self.name
+
+
+_BACKGAMMON = GameEntry(
+    "backgammon",
+    "Backgammon",
+    sides=("Black", "White"),
+    presets="backgammon",
+    # Rollouts through dice are slow, and play hardly better than chance.
+    opponents=("random", "novice"),
+    final_opponents=("random", "novice"),
+    draw=backgammon.svg,
+    clicks="dice",
+    most_moves=4096,
+    is_backgammon=True,
+)
+ONE_POINT_BACKGAMMON = replace(_BACKGAMMON, name="backgammon-one-point")
+
+ENTRIES = {
+    entry.name: entry
+    for entry in (
+        GameEntry(
+            "tictactoe",
+            "Tic-tac-toe",
+            sides=("X", "O"),
+            presets="tictactoe",
+            opponents=("random", "mcts:200", "perfect"),
+            final_opponents=("random", "mcts:1000", "perfect"),
+            draw=grids.tictactoe,
+            clicks="cell",
+            most_moves=None,
+            records="digits",
+        ),
+        GameEntry(
+            "connect4",
+            "Connect-4",
+            sides=("Red", "Yellow"),
+            presets="connect4",
+            draw=grids.connect4,
+            clicks="cell",
+            most_moves=None,
+            records="digits",
+        ),
+        GameEntry(
+            "checkers",
+            "Checkers",
+            sides=("Black", "White"),
+            marks=("Black (b, and B for a king)", "White (w, and W for a king)"),
+            presets="checkers",
+            opponents=("random", "material:2"),
+            final_opponents=("random", "material:2", "material:4"),
+            draw=checkers.svg,
+            clicks="path",
+            records="pdn",
+        ),
+        _BACKGAMMON,
+        ONE_POINT_BACKGAMMON,
+    )
+}
+
+
+def entry_for(name: str) -> GameEntry | None:
+    """The entry of a built-in game's name, which may carry parameters."""
+    found = _NAME.fullmatch(name)
+    return ENTRIES.get(found[1]) if found else None
+
+
+def user_entry(name: str, in_python: bool) -> GameEntry:
+    """A user's rules may be a thousand times slower than ours, so its opponents are quick."""
+    strongest = f"mcts:{10 if in_python else 100}"
+    return GameEntry(name, name, opponents=("random",), final_opponents=("random", strongest))

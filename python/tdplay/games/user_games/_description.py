@@ -1,0 +1,159 @@
+"""What both kinds of user's game declare beside their rules, and how they read as text."""
+
+import math
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Annotated, Any
+
+import numpy as np
+from msgspec import Meta
+
+from tdplay import _core
+from tdplay._util.settings import checked
+from tdplay.games._game import Game, Position, native_position
+from tdplay.games.catalogue import user_entry
+
+METHODS = ("start", "successors", "outcome", "mover", "cells")
+_States = Annotated[int, Meta(ge=1, le=256)]
+_Index = Annotated[int, Meta(ge=0, lt=4096)]
+_MOST_KINDS = 8
+MOST_CELLS = 4096
+
+
+class UserGame(Game):
+    """`source` is what `tdplay.game` makes it from again.
+
+    The methods that take a state walk the rules without the history that positions carry.
+    """
+
+    def __init__(
+        self,
+        rules: Any,
+        first_cells: Any,
+        has_chance: bool,
+        build: Callable[[_core.GameInfo], _core.Game],
+        other_views: Mapping[str, list[int]] = {},
+        holds_gil: bool = False,
+    ) -> None:
+        """If the rules do not say how many states their cells have, random games show it."""
+        self.rules = rules
+        shape = setting(rules, "shape", tuple[_Index, _Index], np.shape(first_cells))
+        count = len(first_cells) if isinstance(first_cells, bytes) else int(np.size(first_cells))
+        self.shape: tuple[int, ...] = shape if len(shape) == 2 else (1, count)
+        symmetries = setting(rules, "symmetries", list[list[_Index]], [])
+        self.gravity = (
+            setting(rules, "stacks", list[list[_Index]], []),
+            setting(rules, "resting", list[_Index], []),
+            setting(rules, "surface", _Index, -1),
+        )
+        measures = setting(rules, "measures", Annotated[int, Meta(ge=0, le=MOST_CELLS)], 0)
+        move_cap = setting(rules, "move_cap", Annotated[int, Meta(ge=1, le=100_000)], 1000)
+        opening_moves = setting(
+            rules, "opening_moves", Annotated[int, Meta(ge=0, le=1000)], 0 if has_chance else 2
+        )
+
+        def view(name: str, states: list[int], shape: Sequence[int]) -> _core.View:
+            identity = list(range(len(states)))
+            images = [identity, *(each for each in symmetries if each != identity)]
+            around = _neighbours(shape, len(states))
+            return _core.View(name, states, images, around, *self.gravity, measures)
+
+        def built(states: int | list[int]) -> _core.Game:
+            if isinstance(states, int):
+                states = [states] * count
+            if len(states) != count:
+                raise ValueError(f"cell_states has {len(states)} numbers, for {count} cells")
+            views = [view("board", states, self.shape)]
+            views += (view(name, each, (1, len(each))) for name, each in other_views.items())
+            return build(_core.GameInfo(name_of(rules), views, move_cap, opening_moves, has_chance))
+
+        declared = setting(rules, "cell_states", _States | list[_States])
+        native = built(declared or _states_needed(built(256)))
+        super().__init__(native, user_entry(native.name(), holds_gil), native.name())
+        self.holds_gil = holds_gil
+
+    def state(self, position: Position) -> Any:
+        """The user's own state in a position."""
+        raise NotImplementedError
+
+    def position_at(self, state: Any) -> Position:
+        """It has no history, so its notation means nothing."""
+        raise NotImplementedError
+
+    def branches(self, state: Any) -> tuple[Sequence[Any], bool]:
+        """The states that can come next, none at the end; and whether dice choose among them."""
+        raise NotImplementedError
+
+    def identity(self, state: Any) -> Hashable:
+        """Equal for states from which play goes on alike."""
+        raise NotImplementedError
+
+    def cells(self, state: Any) -> bytes:
+        """What the side to move sees, and which side that is."""
+        return _core.observe([native_position(self.position_at(state))], 0).tobytes()
+
+    def layout(self, view: str) -> dict[str, Any]:
+        """What gives the cells of a view their meaning to an encoder."""
+        cells = self.view(view)
+        return {
+            "cells": len(cells.states),
+            "cell_states": cells.states,
+            "measures": cells.measures,
+            "symmetries": sorted(cells.symmetries),
+            "shape": self.shape,
+            "stacks": self.gravity,
+        }
+
+    def order_varies(self) -> bool:
+        """Whether the rules have been seen to list their moves in an order that Python picks."""
+        return False
+
+
+def setting(rules: Any, name: str, kind: Any, default: Any = None) -> Any:
+    """An attribute, or the result of a method of that name."""
+    value = getattr(rules, name, None)
+    return default if value is None else checked(name, value() if callable(value) else value, kind)
+
+
+def name_of(rules: Any) -> str:
+    name: str = setting(rules, "name", str, getattr(rules, "__name__", type(rules).__name__))
+    return name
+
+
+def require_methods(rules: Any) -> None:
+    if missing := [name for name in METHODS if not callable(getattr(rules, name, None))]:
+        raise TypeError(f"a game needs {', '.join(METHODS)}, and {name_of(rules)} lacks {missing}")
+
+
+def _states_needed(game: _core.Game) -> int:
+    """A few states are kinds of piece. Many are counts, which good play may take further."""
+    random = _core.PlayerSpec.random()
+    try:
+        branches, ends, _ = _core.record_match(game, random, random, 40, 0, 0, 1, 0)
+        cells = _core.Lockstep.of_scripts(game, [game.start()], branches, ends).columns(0)[1]
+    except ValueError:
+        game.check_laws(40, 0)  # says the same, with a position
+        raise
+    states = max(2, int(cells.max(initial=0)) + 1)
+    return states if states <= _MOST_KINDS else min(256, 2 * states)
+
+
+def _neighbours(shape: Sequence[int], count: int) -> list[list[int]]:
+    """The eight cells around each one. Cells past the end of the grid have none."""
+    rows, columns = shape
+    if math.prod(shape) > count:
+        raise ValueError(f"a shape of {rows} by {columns} is more than the {count} cells")
+    around = [
+        [
+            r * columns + c
+            for r in range(max(0, row - 1), min(rows, row + 2))
+            for c in range(max(0, column - 1), min(columns, column + 2))
+            if (r, c) != (row, column)
+        ]
+        for row in range(rows)
+        for column in range(columns)
+    ]
+    return around + [[]] * (count - len(around))
+
+
+def numbered(count: int) -> list[str]:
+    return [str(number + 1) for number in range(count)]

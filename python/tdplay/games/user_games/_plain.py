@@ -1,0 +1,90 @@
+"""A game written as a Python class."""
+
+import inspect
+from annotationlib import Format
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any
+
+from tdplay import _core
+from tdplay.games._game import Position
+from tdplay.games.user_games._description import UserGame, numbered, require_methods
+from tdplay.games.user_games._states import frozen, hashes_alike_everywhere, is_hashable, spelled
+
+
+class PlainGame(UserGame):
+    def __init__(
+        self, rules: Any, other_views: Mapping[str, tuple[Callable[..., Any], list[int]]] = {}
+    ) -> None:
+        """Each of the `other_views` has its own `cells` and `cell_states`."""
+        require_methods(rules)
+        start = rules.start()
+        self._chances = chances = getattr(rules, "chances", None)
+        signature = inspect.signature(rules.cells, annotation_format=Format.FORWARDREF)
+        takes_viewer = len(signature.parameters) > 1
+        is_own_key = is_hashable(start) and start == rules.start()
+        self._key = getattr(rules, "key", None if is_own_key else frozen)
+        self._sorted_a_set = False
+        _require_identity(self._key, start)
+
+        def board(state: Any) -> str:
+            return str(rules.text(state) if hasattr(rules, "text") else state)
+
+        def build(info: _core.GameInfo) -> _core.Game:
+            cells = [rules.cells, *(cells for cells, _ in other_views.values())]
+            methods = rules.successors, rules.outcome, rules.mover, cells, takes_viewer, chances
+            return _core.python_game(
+                info, start, *methods, self._key, self._in_order, self._names, board
+            )
+
+        first_cells = rules.cells(start, 0) if takes_viewer else rules.cells(start)
+        states = {name: states for name, (_, states) in other_views.items()}
+        super().__init__(rules, first_cells, chances is not None, build, states, holds_gil=True)
+        self.source = rules
+
+    def state(self, position: Position) -> Any:
+        return _core.python_state(position.native)
+
+    def position_at(self, state: Any) -> Position:
+        return Position(self, _core.python_position(self.native, state))
+
+    def branches(self, state: Any) -> tuple[Sequence[Any], bool]:
+        if self.rules.outcome(state) is not None:
+            return [], False
+        rolls = self._chances(state) if self._chances else None
+        if rolled := [after for _, after in (() if rolls is None else rolls)]:
+            return rolled, True
+        return self._in_order(self.rules.successors(state)), False
+
+    def identity(self, state: Any) -> Hashable:
+        key: Hashable = self._key(state) if self._key else state
+        return key
+
+    def order_varies(self) -> bool:
+        return self._sorted_a_set
+
+    def _in_order(self, successors: Any) -> list[Any]:
+        """Datasets and numbered moves rely on the order, so it must not depend on the process."""
+        if isinstance(successors, dict):
+            return list(successors.values())
+        if isinstance(successors, set | frozenset) and not hashes_alike_everywhere((*successors,)):
+            self._sorted_a_set = True
+            return sorted(successors, key=lambda state: spelled(self.identity(state)))
+        return list(successors)
+
+    def _names(self, state: Any) -> list[str]:
+        listed = self.rules.successors(state)
+        if isinstance(listed, dict):
+            return list(map(str, listed))
+        if hasattr(self.rules, "move_name"):
+            return [str(self.rules.move_name(state, after)) for after in self._in_order(listed)]
+        return numbered(len(list(listed)))
+
+
+def _require_identity(key: Callable[[Any], Any] | None, start: Any) -> None:
+    try:
+        hash(key(start) if key else start)
+    except (TypeError, RecursionError) as error:
+        raise ValueError(
+            f"cannot tell when two states are equal ({error}): write a method key(state) that "
+            "returns something hashable"
+        ) from error
