@@ -11,6 +11,7 @@ set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT MSVC
    AND NOT CMAKE_OSX_ARCHITECTURES MATCHES "arm64")
+  set(is_x86 ON)
   set(default_levels baseline v3 v4)
 else()
   set(default_levels baseline)
@@ -30,24 +31,13 @@ find_package(pybind11 3.1 CONFIG REQUIRED)
 find_package(Eigen3 CONFIG REQUIRED PATH_SUFFIXES cmeel.prefix/share/eigen3/cmake)
 find_package(Threads REQUIRED)
 
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS cpp/*.cpp)
-list(FILTER core_sources EXCLUDE REGEX "cpp/bindings/|/mlp_workspace.cpp$")
-file(GLOB binding_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
-list(FILTER binding_sources EXCLUDE REGEX "/(cpu|entry).cpp$")
-
-# Parsing pybind11, Eigen and the standard library takes half of most files' time, so groups share it.
+# Parsing pybind11, Eigen and the standard library takes half of most files' time, so a part
+# compiles its files as one.
 option(TDPLAY_UNITY "Compile related files as one" ON)
-foreach(name IN ITEMS control envs fitting learning module)
-  set_source_files_properties(cpp/bindings/${name}.cpp PROPERTIES UNITY_GROUP plain)
-endforeach()
-foreach(folder IN ITEMS features games learning models)
-  file(GLOB members cpp/${folder}/*.cpp)
-  set_source_files_properties(${members} PROPERTIES UNITY_GROUP ${folder})
-endforeach()
 
-function(add_part name level)
-  add_library(${name}_${level} OBJECT ${ARGN})
-  set(target ${name}_${level})
+function(add_part target level)
+  add_library(${target} OBJECT ${ARGN})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${TDPLAY_UNITY} UNITY_BUILD_BATCH_SIZE 0)
   target_include_directories(${target} PUBLIC cpp)
   target_link_libraries(${target} PUBLIC Eigen3::Eigen Threads::Threads)
   # Eigen unrolls a whole register tile, and aligns its arrays alike at every level. From a limit of
@@ -57,6 +47,8 @@ function(add_part name level)
     target_compile_options(${target} PUBLIC -Wall -Wextra -fno-math-errno -ffp-contract=fast)
   endif()
   if(level STREQUAL "baseline")
+    # NumPy needs as much, and bitboards need its population count.
+    target_compile_options(${target} PRIVATE $<$<BOOL:${is_x86}>:-march=x86-64-v2>)
     return()
   endif()
   string(REPLACE "v3" 256 bits ${level})
@@ -71,21 +63,47 @@ function(add_part name level)
   endif()
 endfunction()
 
-# Each level is a whole module, so that no newer instruction can leak into code that both share.
-# Only the MLP gains from AVX-512, so v4 takes the rest from v3 and adds little to the build time.
+function(find_sources result)
+  list(TRANSFORM ARGN PREPEND cpp/)
+  file(GLOB found CONFIGURE_DEPENDS ${ARGN})
+  list(REMOVE_ITEM found ${claimed_sources})
+  set(${result} ${found} PARENT_SCOPE)
+  set(claimed_sources ${claimed_sources} ${found} PARENT_SCOPE)
+endfunction()
+
+# Each line takes the files that no earlier line has taken.
+find_sources(own_module_sources bindings/cpu.cpp bindings/entry.cpp)
+find_sources(network_sources models/*_workspace.cpp)
+find_sources(vector_sources features/*.cpp models/linear.cpp games/cells.cpp games/playouts.cpp
+  games/backgammon_turns.cpp games/backgammon_measures.cpp games/checkers_cells.cpp)
+find_sources(binding_sources bindings/*.cpp)
+find_sources(loop_sources erasure/*.cpp)
+find_sources(rule_sources games/*.cpp games/rules/*.cpp)
+find_sources(learning_sources envs/*.cpp learning/*.cpp models/*.cpp support/*.cpp)
+
+# Most of the code gains nothing from wider vectors, so it is compiled once for all levels. The
+# slowest parts come first, so that the cores finish together.
+add_part(bindings baseline ${binding_sources})
+target_link_libraries(bindings PRIVATE pybind11::module)
+# They hold no inner loop, and take half as long to compile like this.
+target_compile_options(bindings PRIVATE $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${MSVC}>>>:-O1>)
+add_part(loops baseline ${loop_sources})
+add_part(rules baseline ${rule_sources})
+add_part(learning baseline ${learning_sources})
+
+# Each level is a whole module, so that no newer instruction can leak into code that all share. Its
+# own objects are linked first, so that their copies of inline functions win. Only the networks gain
+# from AVX-512, so v4 takes the rest from v3.
 foreach(level IN LISTS TDPLAY_LEVELS)
   string(REPLACE "v4" "v3" rest ${level})
-  if(NOT TARGET core_${rest})
-    add_part(core ${rest} ${core_sources})
-    add_part(bindings ${rest} ${binding_sources})
-    target_link_libraries(bindings_${rest} PRIVATE pybind11::module)
-    set_target_properties(core_${rest} bindings_${rest} PROPERTIES
-      UNITY_BUILD ${TDPLAY_UNITY} UNITY_BUILD_MODE GROUP)
+  if(NOT TARGET vector_${rest})
+    add_part(vector_${rest} ${rest} ${vector_sources})
   endif()
-  add_part(mlp ${level} cpp/models/mlp_workspace.cpp)
+  add_part(network_${level} ${level} ${network_sources})
 
   pybind11_add_module(_core_${level} cpp/bindings/entry.cpp)
-  target_link_libraries(_core_${level} PRIVATE mlp_${level} core_${rest} bindings_${rest})
+  target_link_libraries(_core_${level} PRIVATE
+    network_${level} vector_${rest} learning loops rules bindings)
   target_compile_definitions(_core_${level} PRIVATE TDPLAY_MODULE=_core_${level})
   install(TARGETS _core_${level} LIBRARY DESTINATION tdplay)
 endforeach()
@@ -96,7 +114,7 @@ install(TARGETS _cpu LIBRARY DESTINATION tdplay)
 if(TDPLAY_TESTS)
   file(GLOB test_sources CONFIGURE_DEPENDS tests/cpp/*.cpp)
   add_executable(core_tests ${test_sources})
-  target_link_libraries(core_tests PRIVATE core_baseline mlp_baseline)
+  target_link_libraries(core_tests PRIVATE network_baseline vector_baseline learning rules)
   # One translation unit, so that Eigen is parsed and the loops are instantiated once.
   set_target_properties(core_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endif()

@@ -33,7 +33,7 @@ def test_a_team_keeps_a_networks_targets_fresh(threads):
     """A round is at most eight minibatches, and the games under way when it filled."""
     agent = small_agent("mlp-replay", model=tdplay.models.MLP((4,), batch_size=32))
     agent.train(steps=100_000, threads=threads, progress=False)
-    assert agent.steps / agent.backend.experience.rounds < 1.3 * (8 * 32 + 9 * threads)
+    assert agent.steps / agent.backend.training.rounds < 1.3 * (8 * 32 + 9 * threads)
 
 
 @pytest.mark.skipif(not hasattr(os, "sched_getaffinity"), reason="needs processor affinity")

@@ -50,7 +50,7 @@ py::array_t<T> taken(std::vector<T>& items) {
 
 // Lists `count` items, each written by add(index, batch), in compressed sparse rows.
 template <class Add>
-py::tuple sparse_rows(size_t count, Add add) {
+auto sparse_rows(size_t count, Add add) {
   std::vector<float> values;
   std::vector<uint32_t> columns;
   std::vector<int64_t> ends{0};

@@ -3,9 +3,9 @@
 #include <array>
 #include <cstring>
 
-#include "bindings/game_of.hpp"
 #include "bindings/user_game.hpp"
 #include "bindings/watchdog.hpp"
+#include "erasure/erased_games.hpp"
 
 namespace tdplay {
 namespace {
@@ -16,14 +16,6 @@ struct Facts {
   float outcome;      // NaN while the game goes on
   float is_chance;    // whether dice are due
   float probability;  // of the state, after dice
-};
-
-struct CompiledState {
-  static constexpr size_t kBytes = 240;
-  alignas(8) std::array<uint8_t, kBytes> bytes;  // zero past the game's size
-  Facts facts;
-
-  bool operator==(const CompiledState& other) const { return bytes == other.bytes; }
 };
 
 // Each returns a negative number if the user's code has failed.
@@ -47,10 +39,8 @@ int32_t stack_is_low() {
   return top - here > kMostBytes ? 1 : 0;
 }
 
-class CompiledGame : public UserGame<CompiledGame, CompiledState> {
+class CompiledGame final : public UserGame {
  public:
-  using State = CompiledState;
-
   struct Rules {
     Expand expand;
     Cells cells;
@@ -62,7 +52,7 @@ class CompiledGame : public UserGame<CompiledGame, CompiledState> {
 
   CompiledGame(GameInfo info, Rules rules, const std::string& start, Facts facts,
                py::function names, py::function board)
-      : UserGame(std::move(info), std::move(names), std::move(board)),
+      : UserGame(std::move(info), rules.state_bytes, std::move(names), std::move(board)),
         rules_(share(std::move(rules))) {
     require(rules_->most_branches <= 65'536, "a position has at most 65,536 successors");
     start_ = state_of(start, facts);
@@ -76,32 +66,19 @@ class CompiledGame : public UserGame<CompiledGame, CompiledState> {
     return state;
   }
 
-  State start() const { return start_; }
-  static int mover(const State& state) { return static_cast<int>(state.facts.mover); }
-  static Outcome outcome(const State& state) { return state.facts.outcome; }
-  static bool is_chance(const State& state) { return state.facts.is_chance != 0; }
-  py::bytes to_python(const State& state) const {
-    return {reinterpret_cast<const char*>(state.bytes.data()), rules_->state_bytes};
+  State start() const override { return start_; }
+  py::object to_python(const State& state) const override {
+    return py::bytes(reinterpret_cast<const char*>(state.bytes.data()), rules_->state_bytes);
   }
 
-  uint64_t key(const State& state) const {
-    uint64_t key = 0;
-    for (size_t first = 0; first < rules_->state_bytes; first += sizeof key) {
-      uint64_t word = 0;
-      std::memcpy(&word, &state.bytes[first], sizeof word);
-      key = mix(key + word + 1);
-    }
-    return key;
-  }
-
-  [[gnu::noinline]] void successors(const State& state, Scratch<State>& list) const {
+  void successors(const State& state, Scratch<State>& list) const override {
     const Listing& listed = expand(state);
     State* out = list.extend(listed.facts.size());
     for (size_t index = 0; index < listed.facts.size(); ++index)
       unpack(listed.state(index), listed.facts[index], out[index]);
   }
 
-  [[gnu::noinline]] void chances(const State& state, Scratch<Chance<State>>& list) const {
+  void chances(const State& state, Scratch<Chance<State>>& list) const override {
     const Listing& listed = expand(state);
     Chance<State>* out = list.extend(listed.facts.size());
     for (size_t index = 0; index < listed.facts.size(); ++index) {
@@ -112,13 +89,13 @@ class CompiledGame : public UserGame<CompiledGame, CompiledState> {
   }
 
   // Only the facts are needed, so no state is copied.
-  [[gnu::noinline]] bool wins_at_once(const State& state, Scratch<State>& /*scratch*/) const {
+  bool wins_at_once(const State& state, Scratch<State>& /*scratch*/) const override {
     return !is_chance(state) && std::ranges::any_of(expand(state).facts, [&](const Facts& next) {
-      return next.outcome == (next.mover == state.facts.mover ? 1.0F : -1.0F);
+      return next.outcome == (next.mover == state.mover ? 1.0F : -1.0F);
     });
   }
 
-  [[gnu::noinline]] void cells(const State& state, int /*view*/, int viewer, uint8_t* out) const {
+  void cells(const State& state, int /*view*/, int viewer, uint8_t* out) const override {
     Listing& mine = listing();
     const size_t count = info().views[0].cells();
     int32_t* cells = mine.cells.reset(count);
@@ -137,7 +114,7 @@ class CompiledGame : public UserGame<CompiledGame, CompiledState> {
     Watchdog::Watch watch;
   };
 
-  [[gnu::noinline]] static Listing& listing() {
+  static Listing& listing() {
     thread_local Listing listed;
     return listed;
   }
@@ -160,9 +137,10 @@ class CompiledGame : public UserGame<CompiledGame, CompiledState> {
 
   void unpack(const void* bytes, const Facts& facts, State& state) const {
     check_position(facts.mover == 0 ? 0 : (facts.mover == 1 ? 1 : -1), facts.outcome);
-    state.bytes = {};
     std::memcpy(state.bytes.data(), bytes, rules_->state_bytes);
-    state.facts = facts;
+    state.outcome = facts.outcome;
+    state.mover = static_cast<uint8_t>(facts.mover);
+    state.is_chance = facts.is_chance != 0;
   }
 
   [[noreturn, gnu::noinline]] void fail(const State& state) const {
@@ -191,23 +169,19 @@ void bind_compiled_game(py::module_& module) {
                                   most_branches,
                                   std::move(explain),
                                   std::move(owner)};
-        return std::make_shared<GameOf<CompiledGame>>(std::make_shared<CompiledGame>(
+        return with_shared_loops(std::make_shared<CompiledGame>(
             info, std::move(rules), bytes, std::bit_cast<Facts>(facts), std::move(names),
             std::move(board)));
       });
-  module.def("compiled_position", [](const AnyGame& game, const py::bytes& state,
-                                     std::array<float, 4> facts) {
-    const auto* typed = dynamic_cast<const GameOf<CompiledGame>*>(&game);
-    require(typed != nullptr, "the game is not compiled");
-    return typed->position_at(typed->game().state_of(state, std::bit_cast<Facts>(facts)));
-  });
+  module.def("compiled_position",
+             [](const AnyGame& game, const py::bytes& state, std::array<float, 4> facts) {
+               const auto* typed = dynamic_cast<const CompiledGame*>(&rules_of(game));
+               require(typed != nullptr, "the game is not compiled");
+               return position_at(game, typed->state_of(state, std::bit_cast<Facts>(facts)));
+             });
   module.def("stack_check_address", [] { return std::bit_cast<uintptr_t>(&stack_is_low); });
   module.def("watched", [](const py::function& call) { return Watchdog::Watch()(call); });
-  module.def("compiled_state", [](const AnyPosition& position) {
-    const auto* typed = dynamic_cast<const PositionOf<CompiledGame>*>(&position);
-    require(typed != nullptr, "the position is not of a compiled game");
-    return typed->line().game().to_python(typed->line().state());
-  });
+  module.def("compiled_state", &user_state);
 }
 
 }  // namespace tdplay

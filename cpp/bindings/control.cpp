@@ -19,11 +19,11 @@ auto python_mapping(py::function function, size_t size) {
   };
 }
 
-Percept percept_of(py::handle observation, py::handle mask) {
-  Percept percept;
-  flatten(observation, percept.observation);
-  read_mask(mask, percept.legal);
-  return percept;
+TimeStep time_step_of(py::handle observation, py::handle mask) {
+  TimeStep time_step;
+  flatten(observation, time_step.observation);
+  read_mask(mask, time_step.legal);
+  return time_step;
 }
 
 // Runs `work` without the GIL, unless the environment is Python's.
@@ -117,33 +117,34 @@ void step_lanes(Control& control, const Array<int64_t>& lanes, const Array<float
           "the observations do not fit their space");
   require(!masks || std::cmp_equal(masks->size(), control.lanes() * mask_size),
           "an action mask has the wrong length");
-  Percept percept;
+  TimeStep time_step;
   for (const int64_t lane : span_of(lanes)) {
     int64_t& action = actions.mutable_at(lane);
     require(std::cmp_less(lane, control.lanes()) && lane >= 0, "there is no such lane");
-    percept.observation.assign(observations.data() + lane * size,
-                               observations.data() + (lane + 1) * size);
+    time_step.observation.assign(observations.data() + lane * size,
+                                 observations.data() + (lane + 1) * size);
     if (masks)
-      percept.legal.assign(masks->data() + lane * mask_size,
-                           masks->data() + (lane + 1) * mask_size);
+      time_step.legal.assign(masks->data() + lane * mask_size,
+                             masks->data() + (lane + 1) * mask_size);
     if (results) {
-      percept.reward = results->at(0, lane);
-      percept.terminated = results->at(1, lane) != 0;
-      percept.truncated = results->at(2, lane) != 0;
+      time_step.reward = results->at(0, lane);
+      time_step.terminated = results->at(1, lane) != 0;
+      time_step.truncated = results->at(2, lane) != 0;
     }
-    action = results ? control.advance(lane, percept) : control.begin(lane, percept);
+    action = results ? control.advance(lane, time_step) : control.begin(lane, time_step);
   }
 }
 
 void bind_runs(py::module_& module) {
   py::classh<Control>(module, "Control")
-      .def(py::init([](std::shared_ptr<TaskFunction> function, ControlMethod method,
-                       const std::optional<std::shared_ptr<Model>>& target,
-                       std::shared_ptr<Experience> experience, const Limits& budget, size_t lanes) {
-        return std::make_unique<Control>(std::move(function), std::move(method),
-                                         target.value_or(nullptr), std::move(experience), budget,
-                                         lanes);
-      }))
+      .def(
+          py::init([](std::shared_ptr<TaskFunction> function, ControlMethod method,
+                      const std::optional<std::shared_ptr<Model>>& target,
+                      std::shared_ptr<TrainingState> training, const Limits& budget, size_t lanes) {
+            return std::make_unique<Control>(std::move(function), std::move(method),
+                                             target.value_or(nullptr), std::move(training), budget,
+                                             lanes);
+          }))
       .def("run", [](Control& control, Env& env,
                      const Limits& pause) { with_env(env, [&] { control.run(env, pause); }); })
       .def("step_lanes", &step_lanes)
@@ -157,17 +158,17 @@ void bind_runs(py::module_& module) {
            [](TaskPlayer& player, const py::object& observation, const py::object& mask,
               uint64_t seed, uint64_t draw) {
              Rng rng(seed, Stream::play, draw);
-             return player.act(percept_of(observation, mask), rng);
+             return player.act(time_step_of(observation, mask), rng);
            })
       .def("outputs",
            [](TaskPlayer& player, const py::object& observation) {
-             return array_of<float>(player.look(percept_of(observation, py::none())).outputs);
+             return array_of<float>(player.look(time_step_of(observation, py::none())).outputs);
            })
       .def("inputs",
            [](TaskPlayer& player, const py::object& observation) {
              std::vector<float> inputs(player.function().encoder->inputs());
              for (const auto [row, value] :
-                  player.look(percept_of(observation, py::none())).features.item(0))
+                  player.look(time_step_of(observation, py::none())).features.item(0))
                inputs[row] += value;
              return array_of<float>(inputs);
            })

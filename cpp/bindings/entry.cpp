@@ -1,8 +1,8 @@
-// Names the module. It stands alone so that two builds can share all the other bindings.
-#include <pybind11/pybind11.h>
+// Names the module. It stands alone so that every build shares the one object of bindings.
+#include <Python.h>
 
-namespace tdplay {
-void bind_all(pybind11::module_& module);
-}
+#define TDPLAY_JOIN(first, second) first##second
+#define TDPLAY_INIT(name) TDPLAY_JOIN(PyInit_, name)
 
-PYBIND11_MODULE(TDPLAY_MODULE, module) { tdplay::bind_all(module); }
+PyMODINIT_FUNC PyInit_bindings();
+PyMODINIT_FUNC TDPLAY_INIT(TDPLAY_MODULE)() { return PyInit_bindings(); }

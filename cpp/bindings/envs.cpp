@@ -34,9 +34,9 @@ py::array_t<double> back_up(const Mdp& mdp, const Array<double>& values, double 
   return action_values;
 }
 
-py::tuple to_python(const Percept& percept) {
-  return py::make_tuple(array_of<float>(percept.observation), percept.reward, percept.terminated,
-                        percept.truncated, percept.legal);
+auto to_python(const TimeStep& time_step) {
+  return py::make_tuple(array_of<float>(time_step.observation), time_step.reward,
+                        time_step.terminated, time_step.truncated, time_step.legal);
 }
 
 void bind_tasks(py::module_& module) {
@@ -66,7 +66,7 @@ void bind_tasks(py::module_& module) {
       .def_static("acrobot", &make_acrobot)
       .def_static("mdp",
                   [](std::shared_ptr<Mdp> mdp, uint64_t time_limit) -> std::unique_ptr<BuiltInEnv> {
-                    return std::make_unique<MdpEnv>(std::move(mdp), time_limit);
+                    return make_mdp_env(std::move(mdp), time_limit);
                   })
       .def_static("bandit",
                   [](const BanditSpec& spec, uint64_t seed) -> std::unique_ptr<BuiltInEnv> {
@@ -75,18 +75,18 @@ void bind_tasks(py::module_& module) {
       .def_readonly("spaces", &BuiltInEnv::spaces)
       .def("reset",
            [](BuiltInEnv& env, uint64_t seed, const std::optional<std::vector<double>>& state) {
-             Percept percept;
+             TimeStep time_step;
              Rng rng(seed, Stream::play);
-             state ? env.reset_to(*state, percept) : env.reset(rng, percept);
-             return to_python(percept);
+             state ? env.reset_to(*state, time_step) : env.reset(rng, time_step);
+             return to_python(time_step);
            })
       .def("step", [](BuiltInEnv& env, uint32_t action, uint64_t seed) {
         require(action < env.spaces.actions, "there is no such action");
-        Percept percept;
-        percept.observation.resize(env.spaces.dimensions.size());
+        TimeStep time_step;
+        time_step.observation.resize(env.spaces.dimensions.size());
         Rng rng(seed, Stream::play);
-        env.step(action, rng, percept);
-        return to_python(percept);
+        env.step(action, rng, time_step);
+        return to_python(time_step);
       });
 }
 

@@ -1,7 +1,7 @@
-// The bindings of recorded experience, games in lockstep, and supervised fitting.
-#include "bindings/any_game.hpp"
+// The bindings of recorded experience, batches of games, and supervised fitting.
 #include "bindings/bindings.hpp"
 #include "bindings/partial.hpp"
+#include "erasure/any_game.hpp"
 #include "learning/control.hpp"
 #include "learning/supervised.hpp"
 
@@ -9,61 +9,62 @@ namespace tdplay {
 namespace {
 
 // A batch is not locked: Python keeps each to one thread.
-void bind_lockstep(py::module_& module) {
-  py::classh<AnyLockstep>(module, "Lockstep")
+void bind_game_batch(py::module_& module) {
+  py::classh<AnyGameBatch>(module, "GameBatch")
       .def_static("of_positions",
                   [](const AnyGame& game, const std::vector<const AnyPosition*>& positions) {
-                    return game.lockstep(positions);
+                    return game.batch(positions);
                   })
       .def_static("of_scripts",
                   [](const AnyGame& game, const std::vector<const AnyPosition*>& starts,
                      const Array<Branch>& branches, const Array<uint64_t>& ends) {
-                    return game.lockstep(starts, span_of(branches), span_of(ends));
+                    return game.batch(starts, span_of(branches), span_of(ends));
                   })
       .def_static(
           "of_match",
           [](const AnyGame& game, size_t games, uint64_t seed, int opening_moves) {
-            return game.lockstep(MatchSettings{
+            return game.batch(MatchSettings{
                 .games = games, .seed = seed, .opening_moves = opening_moves, .threads = 1});
           })
-      .def("size", &AnyLockstep::size)
-      .def("position", &AnyLockstep::position)
+      .def("size", &AnyGameBatch::size)
+      .def("position", &AnyGameBatch::position)
       .def("deciders",
-           [](const AnyLockstep& games) {
+           [](const AnyGameBatch& games) {
              std::vector<int8_t> deciders(games.size());
              for (size_t index = 0; index < deciders.size(); ++index)
                deciders[index] = static_cast<int8_t>(games.decider(index));
              return taken(deciders);
            })
-      .def("scores", [](const AnyLockstep& games) { return array_of<float>(games.scores()); })
+      .def("scores", [](const AnyGameBatch& games) { return array_of<float>(games.scores()); })
       .def("scripts",
-           [](const AnyLockstep& games) {
+           [](const AnyGameBatch& games) {
              Scripts scripts = games.scripts();
              return py::make_tuple(taken(scripts.branches), taken(scripts.ends));
            })
       .def("columns",
-           [](AnyLockstep& games, int view) {
+           [](AnyGameBatch& games, int view) {
              GameColumns out = games.columns(view);
              return py::make_tuple(taken(out.observations), taken(out.next_observations),
                                    taken(out.actions), taken(out.legal), taken(out.rewards),
                                    taken(out.terminated), taken(out.ends));
            })
       .def("expand",
-           [](AnyLockstep& games, const std::optional<Array<int64_t>>& which, int view,
-              const ValueFunction* function) {
+           [](AnyGameBatch& games, const std::optional<Array<int64_t>>& which, int view,
+              std::optional<const ValueFunction*> function) {
              Expansion out = games.expand(which ? std::optional(span_of(*which)) : std::nullopt,
-                                          view, function);
+                                          view, function.value_or(nullptr));
              return py::make_tuple(taken(out.observations), taken(out.signs), taken(out.outcomes),
                                    taken(out.values), taken(out.ends));
            })
       .def("play",
-           [](AnyLockstep& games, const Array<int64_t>& which, const Array<int64_t>& moves) {
+           [](AnyGameBatch& games, const Array<int64_t>& which, const Array<int64_t>& moves) {
              require(which.size() == moves.size(), "expected one move for each game");
              for (py::ssize_t index = 0; index < which.size(); ++index)
                games.play(which.data()[index], moves.data()[index]);
            })
-      .def("play_for", [](AnyLockstep& games, const Array<int64_t>& which, const PlayerSpec& player,
-                          uint64_t seed) { games.play_for(span_of(which), player, seed); });
+      .def("play_for",
+           [](AnyGameBatch& games, const Array<int64_t>& which, const PlayerSpec& player,
+              uint64_t seed) { games.play_for(span_of(which), player, seed); });
 
   module.def("read_moves", [](const AnyPosition& start, const std::vector<std::string>& moves) {
     return array_of<Branch>(start.read_moves(moves));
@@ -149,7 +150,7 @@ py::array_t<float> dense_inputs(const Rows& rows) {
   return inputs;
 }
 
-py::tuple sparse_inputs(const Rows& rows) {
+auto sparse_inputs(const Rows& rows) {
   return sparse_rows(rows.count, [&](size_t row, FeatureBatch& out) { rows.add(row, false, out); });
 }
 
@@ -188,7 +189,7 @@ void bind_rows(py::module_& module) {
 }
 
 // Plays `steps` steps, of which the share `epsilon` are uniformly random. The last is cut short.
-py::tuple record_task(TaskPlayer& player, Env& env, size_t steps, float epsilon, uint64_t seed) {
+auto record_task(TaskPlayer& player, Env& env, size_t steps, float epsilon, uint64_t seed) {
   const Spaces& spaces = player.function().spaces;
   const size_t axes = spaces.dimensions.size();
   std::array<std::vector<float>, 2> observations;
@@ -202,25 +203,25 @@ py::tuple record_task(TaskPlayer& player, Env& env, size_t steps, float epsilon,
   std::vector<uint8_t> terminated(steps);
   std::vector<uint8_t> truncated(steps);
   Rng rng(seed, Stream::play);
-  Percept percept;
+  TimeStep time_step;
   const auto note = [&](size_t step, size_t when) {
-    check_percept(spaces, percept);
-    std::ranges::copy(percept.observation, observations[when].data() + step * axes);
-    std::ranges::copy(percept.legal, masks[when].data() + step * spaces.actions);
+    check_time_step(spaces, time_step);
+    std::ranges::copy(time_step.observation, observations[when].data() + step * axes);
+    std::ranges::copy(time_step.legal, masks[when].data() + step * spaces.actions);
   };
   size_t step = 0;
   const auto play = [&] {
     for (; step < steps; ++step) {
       if (step % 64 == 0) poll_interrupt();
-      if (step == 0 || percept.terminated || percept.truncated) env.reset(rng, percept);
+      if (step == 0 || time_step.terminated || time_step.truncated) env.reset(rng, time_step);
       note(step, 0);
-      actions[step] =
-          rng.uniform() < epsilon ? player.act_at_random(percept, rng) : player.act(percept, rng);
-      env.step(actions[step], rng, percept);
+      actions[step] = rng.uniform() < epsilon ? player.act_at_random(time_step, rng)
+                                              : player.act(time_step, rng);
+      env.step(actions[step], rng, time_step);
       note(step, 1);
-      rewards[step] = static_cast<float>(percept.reward);
-      terminated[step] = percept.terminated ? 1 : 0;
-      truncated[step] = percept.truncated ? 1 : 0;
+      rewards[step] = static_cast<float>(time_step.reward);
+      terminated[step] = time_step.terminated ? 1 : 0;
+      truncated[step] = time_step.truncated ? 1 : 0;
     }
   };
   return keeping_partial(play, [&] {
@@ -238,7 +239,7 @@ py::tuple record_task(TaskPlayer& player, Env& env, size_t steps, float epsilon,
 }  // namespace
 
 void bind_fitting(py::module_& module) {
-  bind_lockstep(module);
+  bind_game_batch(module);
   bind_rows(module);
   module.def("record_task", &record_task);
 }

@@ -1,14 +1,14 @@
 // The bindings of encoders, models and training.
 #include <pybind11/native_enum.h>
 
-#include "bindings/any_game.hpp"
 #include "bindings/bindings.hpp"
+#include "erasure/any_game.hpp"
 #include "features/state_index.hpp"
 
 namespace tdplay {
 namespace {
 
-py::tuple encode(Encoder& encoder, const View& view, const Array<uint8_t>& observations) {
+auto encode(Encoder& encoder, const View& view, const Array<uint8_t>& observations) {
   const std::span<const uint8_t> bytes = span_of(observations);
   const size_t size = view.observation_size();
   check_records(view, bytes, size);
@@ -56,31 +56,6 @@ py::dict tensor_views(const py::object& owner) {
   return views;
 }
 
-// Among the first `rows` inputs, those for which a weight or a slot is not zero.
-py::array_t<uint32_t> used_rows(const Model& model, size_t rows) {
-  const Tensor tensor = model.tensors().front();
-  rows = std::min(rows, tensor.rows);
-  std::vector<const float*> arrays{tensor.parameters->weights.data()};
-  for (int slot = 0; slot < slots_of(model.rule()); ++slot)
-    arrays.push_back(tensor.parameters->slots[slot].data());
-  const ZeroedArray<uint32_t> used(rows + 1);
-  size_t count = 0;
-  // Used rows are scattered, so a branch on each would be mispredicted.
-  const auto scan = [&](auto columns) {
-    for (uint32_t row = 0; row < rows; ++row) {
-      uint32_t bits = 0;
-      for (const float* array : arrays) {
-        for (size_t column = 0; column < columns; ++column)
-          bits |= std::bit_cast<uint32_t>(array[row * tensor.stride + column]);
-      }
-      used[count] = row;
-      count += bits != 0 ? 1 : 0;
-    }
-  };
-  tensor.columns == 1 ? scan(std::integral_constant<size_t, 1>()) : scan(tensor.columns);
-  return array_of<uint32_t>(std::span(used.data(), count));
-}
-
 void bind_models(py::module_& module) {
   py::native_enum<Rule>(module, "Rule", "enum.Enum")
       .value("sgd", Rule::sgd)
@@ -126,10 +101,14 @@ void bind_models(py::module_& module) {
              return twin;
            })
       .def("tensors", &tensor_views)
-      .def("used_rows", &used_rows)
+      .def("used_rows",
+           [](const Model& model, size_t rows) {
+             std::vector<uint32_t> used = model.used_rows(rows);
+             return taken(used);
+           })
       .def_readwrite("adam_updates", &Model::adam_updates);
 
-  py::classh<ValueFunction>(module, "ValueFunction")
+  py::reinterpret_borrow<py::classh<ValueFunction>>(module.attr("ValueFunction"))
       .def(py::init([](const AnyGame& game, int view, std::shared_ptr<Encoder> encoder,
                        std::shared_ptr<Model> model, const Head& head, float discount, float draw,
                        bool tactics) {
@@ -209,13 +188,13 @@ void bind_training(py::module_& module) {
       .value("skip", Exploration::skip)
       .value("learn", Exploration::learn)
       .finalize();
-  py::native_enum<Lesson>(module, "Lesson", "enum.Enum")
-      .value("root", Lesson::root)
-      .value("leaf", Lesson::leaf)
-      .value("tree", Lesson::tree)
+  py::native_enum<SearchTarget>(module, "SearchTarget", "enum.Enum")
+      .value("root", SearchTarget::root)
+      .value("leaf", SearchTarget::leaf)
+      .value("tree", SearchTarget::tree)
       .finalize();
   py::classh<Method>(module, "Method")
-      .def(py::init<bool, Schedule, Schedule, Exploration, size_t, float, int, size_t, Lesson,
+      .def(py::init<bool, Schedule, Schedule, Exploration, size_t, float, int, size_t, SearchTarget,
                     uint32_t, float>());
 
   py::classh<Samples>(module, "Samples")
@@ -228,19 +207,19 @@ void bind_training(py::module_& module) {
         samples.append(span_of(records));
       });
 
-  py::classh<Experience>(module, "Experience")
+  py::classh<TrainingState>(module, "TrainingState")
       .def(py::init<size_t, size_t, uint64_t>())
-      .def_readwrite("games", &Experience::games)
-      .def_readwrite("steps", &Experience::steps)
-      .def_readwrite("seconds", &Experience::seconds)
-      .def_readwrite("rounds", &Experience::rounds)
-      .def_readwrite("replay_next", &Experience::replay_next)
-      .def_readonly("pending", &Experience::pending)
-      .def_readonly("replay", &Experience::replay)
+      .def_readwrite("games", &TrainingState::games)
+      .def_readwrite("steps", &TrainingState::steps)
+      .def_readwrite("seconds", &TrainingState::seconds)
+      .def_readwrite("rounds", &TrainingState::rounds)
+      .def_readwrite("replay_next", &TrainingState::replay_next)
+      .def_readonly("pending", &TrainingState::pending)
+      .def_readonly("replay", &TrainingState::replay)
       .def_property_readonly("squared_error",
-                             [](const Experience& experience) { return experience.errors.squares; })
+                             [](const TrainingState& training) { return training.errors.squares; })
       .def_property_readonly("errors",
-                             [](const Experience& experience) { return experience.errors.count; });
+                             [](const TrainingState& training) { return training.errors.count; });
 
   const Limits none;
   py::classh<Limits>(module, "Limits")
@@ -249,12 +228,12 @@ void bind_training(py::module_& module) {
 
   py::classh<Trainer>(module, "Trainer")
       .def(py::init([](const AnyGame& game, std::shared_ptr<ValueFunction> function,
-                       const Method& method, std::shared_ptr<Experience> experience,
+                       const Method& method, std::shared_ptr<TrainingState> training,
                        const Policy& policy, std::vector<const AnyPosition*> starts,
                        std::optional<PlayerSpec> opponent, std::optional<int> seat,
                        const Limits& budget, size_t threads) {
              return std::make_unique<Trainer>(
-                 std::move(function), method, std::move(experience),
+                 std::move(function), method, std::move(training),
                  game.actors({policy, std::move(starts), std::move(opponent), seat}),
                  game.info().move_cap, budget, threads);
            }),

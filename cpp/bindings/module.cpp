@@ -1,7 +1,7 @@
 // The module itself, and the bindings of games, players and matches.
-#include "bindings/any_game.hpp"
 #include "bindings/bindings.hpp"
 #include "bindings/partial.hpp"
+#include "erasure/any_game.hpp"
 
 namespace tdplay {
 namespace {
@@ -9,18 +9,6 @@ namespace {
 using Lists = std::vector<std::vector<int>>;
 
 void bind_positions(py::module_& module) {
-  py::classh<GameInfo>(module, "GameInfo")
-      .def(py::init([](std::string name, std::vector<View> views, uint32_t move_cap,
-                       int opening_moves, bool has_chance) {
-        require(move_cap > 0 && move_cap <= 100'000, "a game's move cap is between 1 and 100,000");
-        require(!views.empty(), "a game needs a view");
-        return GameInfo{.name = std::move(name),
-                        .views = std::move(views),
-                        .move_cap = move_cap,
-                        .opening_moves = opening_moves,
-                        .has_chance = has_chance,
-                        .spaced_moves = true};
-      }));
   py::classh<View>(module, "View")
       .def(
           py::init([](std::string name, std::vector<int> states, Lists symmetries, Lists neighbours,
@@ -39,6 +27,19 @@ void bind_positions(py::module_& module) {
       .def_readonly("measures", &View::measures)
       .def_readonly("symmetries", &View::symmetries)
       .def_property_readonly("observation_size", &View::observation_size);
+
+  py::classh<GameInfo>(module, "GameInfo")
+      .def(py::init([](std::string name, std::vector<View> views, uint32_t move_cap,
+                       int opening_moves, bool has_chance) {
+        require(move_cap > 0 && move_cap <= 100'000, "a game's move cap is between 1 and 100,000");
+        require(!views.empty(), "a game needs a view");
+        return GameInfo{.name = std::move(name),
+                        .views = std::move(views),
+                        .move_cap = move_cap,
+                        .opening_moves = opening_moves,
+                        .has_chance = has_chance,
+                        .spaced_moves = true};
+      }));
 
   py::classh<AnyPosition>(module, "Position")
       .def("notation", &AnyPosition::notation)
@@ -103,8 +104,8 @@ void bind_players(py::module_& module) {
           WithoutGil());
 }
 
-py::tuple play_match(const AnyGame& game, const PlayerSpec& first, const PlayerSpec& second,
-                     size_t games, uint64_t seed, int opening_moves, size_t threads) {
+auto play_match(const AnyGame& game, const PlayerSpec& first, const PlayerSpec& second,
+                size_t games, uint64_t seed, int opening_moves, size_t threads) {
   std::vector<GameResult> results;
   const auto play = [&] {
     const py::gil_scoped_release released;
@@ -130,6 +131,8 @@ py::tuple play_match(const AnyGame& game, const PlayerSpec& first, const PlayerS
 
 void bind_games(py::module_& module) {
   bind_positions(module);
+  // A signature can name only the classes that came before it.
+  const py::classh<ValueFunction> declared(module, "ValueFunction");
   bind_players(module);
   py::classh<AnyGame>(module, "Game")
       .def("name", [](const AnyGame& game) { return game.info().name; })
@@ -149,10 +152,13 @@ void bind_games(py::module_& module) {
             return std::tuple(counts.steps, counts.first_wins, counts.second_wins);
           },
           WithoutGil());
-  module.def("built_in_games", &built_in_games);
+  module.def("make_game", &make_game);
 }
 
-void bind_all(py::module_& module) {
+}  // namespace tdplay
+
+PYBIND11_MODULE(bindings, module) {
+  using namespace tdplay;
   set_interrupt_check([] {
     const py::gil_scoped_acquire gil;
     if (PyErr_CheckSignals() != 0) throw py::error_already_set();
@@ -166,5 +172,3 @@ void bind_all(py::module_& module) {
   bind_python_game(module);
   bind_compiled_game(module);
 }
-
-}  // namespace tdplay

@@ -61,25 +61,25 @@ class PythonEnv final : public Env {
         first_action_(first_action),
         masked_observations_(masked_observations) {}
 
-  void reset(Rng& /*rng*/, Percept& percept) override {
+  void reset(Rng& /*rng*/, TimeStep& time_step) override {
     const py::tuple result = expect_tuple(reset_(), 2, "reset must return (observation, info)");
-    read(result[0], result[1], percept);
-    percept.reward = 0;
-    percept.terminated = percept.truncated = false;
+    read(result[0], result[1], time_step);
+    time_step.reward = 0;
+    time_step.terminated = time_step.truncated = false;
   }
 
-  void step(uint32_t action, Rng& /*rng*/, Percept& percept) override {
+  void step(uint32_t action, Rng& /*rng*/, TimeStep& time_step) override {
     const py::tuple result =
         expect_tuple(step_(first_action_ + action), 5,
                      "step must return (observation, reward, terminated, truncated, info)");
-    read(result[0], result[4], percept);
-    percept.reward = PyFloat_AsDouble(result[1].ptr());
+    read(result[0], result[4], time_step);
+    time_step.reward = PyFloat_AsDouble(result[1].ptr());
     if (PyErr_Occurred() != nullptr) {
       PyErr_Clear();
       reject("a reward must be one number, not " + py::repr(result[1]).cast<std::string>());
     }
-    percept.terminated = py::bool_(result[2]);
-    percept.truncated = py::bool_(result[3]);
+    time_step.terminated = py::bool_(result[2]);
+    time_step.truncated = py::bool_(result[3]);
   }
 
  private:
@@ -88,13 +88,13 @@ class PythonEnv final : public Env {
     return py::reinterpret_borrow<py::tuple>(result);
   }
 
-  void read(const py::object& observation, const py::object& info, Percept& percept) const {
-    percept.observation.clear();
-    flatten(masked_observations_ ? observation["observation"] : observation, percept.observation);
+  void read(const py::object& observation, const py::object& info, TimeStep& time_step) const {
+    time_step.observation.clear();
+    flatten(masked_observations_ ? observation["observation"] : observation, time_step.observation);
     const py::object& holder = masked_observations_ ? observation : info;
     PyObject* mask =
         PyDict_Check(holder.ptr()) ? PyDict_GetItem(holder.ptr(), mask_key_.ptr()) : nullptr;
-    read_mask(mask != nullptr ? mask : Py_None, percept.legal);
+    read_mask(mask != nullptr ? mask : Py_None, time_step.legal);
   }
 
   py::function reset_;

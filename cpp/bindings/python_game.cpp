@@ -1,37 +1,32 @@
 // A game whose rules are Python methods, and whose states are any Python objects.
-#include "bindings/game_of.hpp"
 #include "bindings/python_keys.hpp"
 #include "bindings/user_game.hpp"
+#include "erasure/erased_games.hpp"
 
 namespace tdplay {
 namespace {
 
-struct Node {
+struct Node final : HeldState {
   Node() = default;
   Node(const Node&) = delete;
   Node& operator=(const Node&) = delete;
-  [[gnu::noinline]] ~Node() {
+  ~Node() override {
     const PyGILState_STATE gil = PyGILState_Ensure();
     for (py::object* held : {&state, &identity, &chances}) Py_XDECREF(held->release().ptr());
     PyGILState_Release(gil);
   }
 
+  bool equals(const HeldState& other) const override {
+    const py::gil_scoped_acquire gil;
+    return identity.equal(static_cast<const Node&>(other).identity);
+  }
+
   py::object state;
   py::object identity;  // hashable, and equal for equal positions
   py::object chances;   // where dice are due
-  Outcome outcome;
-  int mover = 0;
 };
 
-struct PythonState {
-  std::shared_ptr<const Node> node;
-
-  [[gnu::noinline]] bool operator==(const PythonState& other) const {
-    if (node == other.node) return true;
-    const py::gil_scoped_acquire gil;
-    return node->identity.equal(other.node->identity);
-  }
-};
+const Node& node_of(const ErasedState& state) { return static_cast<const Node&>(*state.held); }
 
 py::object call(const py::function& function, py::handle argument) {
   PyObject* result = PyObject_CallOneArg(function.ptr(), argument.ptr());
@@ -47,9 +42,8 @@ Number number_from(py::handle value, const char* law) {
   return py::detail::cast_op<Number>(caster);
 }
 
-class PythonGame : public UserGame<PythonGame, PythonState> {
+class PythonGame final : public UserGame {
  public:
-  using State = PythonState;
   using Optional = std::optional<py::function>;
 
   struct Rules {
@@ -65,51 +59,52 @@ class PythonGame : public UserGame<PythonGame, PythonState> {
   };
 
   PythonGame(GameInfo info, Rules rules, py::function names, py::function board)
-      : UserGame(std::move(info), std::move(names), std::move(board)),
+      : UserGame(std::move(info), 0, std::move(names), std::move(board)),
         rules_(share(std::move(rules))),
         start_(wrap(rules_->start)) {}
 
-  State start() const { return start_; }
-  static int mover(const State& state) { return state.node->mover; }
-  static Outcome outcome(const State& state) { return state.node->outcome; }
-  static bool is_chance(const State& state) { return state.node->chances.ptr() != nullptr; }
-  static py::object to_python(const State& state) { return state.node->state; }
+  State start() const override { return start_; }
+  py::object to_python(const State& state) const override { return node_of(state).state; }
 
-  [[gnu::noinline]] uint64_t key(const State& state) const {
-    const py::gil_scoped_acquire gil;
-    return keys_->of(state.node->identity);
+  uint64_t lasting_key(const State& state) const override {
+    return mix(py::hash(node_of(state).identity));
   }
 
-  [[gnu::noinline]] void successors(const State& state, Scratch<State>& list) const {
+  uint64_t key(const State& state) const override {
     const py::gil_scoped_acquire gil;
-    py::object listed = call(rules_->successors, state.node->state);
+    return keys_->of(node_of(state).identity);
+  }
+
+  void successors(const State& state, Scratch<State>& list) const override {
+    const py::gil_scoped_acquire gil;
+    py::object listed = call(rules_->successors, node_of(state).state);
     if (py::isinstance<py::dict>(listed)) listed = listed.attr("values")();
     if (PyAnySet_Check(listed.ptr())) listed = call(rules_->in_order, listed);
     const size_t before = list.size();
     for (const py::handle next : listed) {
       require(list.size() - before < kMostBranches,
               "broken law: a position has at most 65,536 successors");
-      list.push_back(wrap(next));
+      *list.extend(1) = wrap(next);
     }
     check_branches(list.size() - before);
   }
 
-  [[gnu::noinline]] void chances(const State& state, Scratch<Chance<State>>& list) const {
+  void chances(const State& state, Scratch<Chance<State>>& list) const override {
     const py::gil_scoped_acquire gil;
     for (const auto& [next, probability] : rolls(state)) list.push_back({wrap(next), probability});
   }
 
   // The rules are asked only about the roll that falls.
-  [[gnu::noinline]] State sample_chance(const State& state, Rng& rng) const {
+  State sample_chance(const State& state, Rng& rng) const override {
     const py::gil_scoped_acquire gil;
     return wrap(pick_chance(rolls(state), rng));
   }
 
-  [[gnu::noinline]] void cells(const State& state, int view, int viewer, uint8_t* out) const {
+  void cells(const State& state, int view, int viewer, uint8_t* out) const override {
     const py::gil_scoped_acquire gil;
     const py::function& rule = rules_->cells[view];
-    const py::object cells =
-        rules_->cells_take_viewer ? rule(state.node->state, viewer) : call(rule, state.node->state);
+    const py::object cells = rules_->cells_take_viewer ? rule(node_of(state).state, viewer)
+                                                       : call(rule, node_of(state).state);
     thread_local std::vector<int64_t> numbers;
     if (PyTuple_Check(cells.ptr()) || PyList_Check(cells.ptr())) {
       numbers.resize(PySequence_Fast_GET_SIZE(cells.ptr()));
@@ -137,15 +132,16 @@ class PythonGame : public UserGame<PythonGame, PythonState> {
     copy_cells(array->data(), array->size(), view, out);
   }
 
-  [[gnu::noinline]] State wrap(py::handle state) const {
-    const auto node = std::make_shared<Node>();
+  State wrap(py::handle state) const {
+    State wrapped;
+    auto node = std::make_shared<Node>();
     node->state = py::reinterpret_borrow<py::object>(state);
     node->identity = rules_->identity ? call(*rules_->identity, state) : node->state;
     const auto mover = number_from<int64_t>(call(rules_->mover, state), "the mover is 0 or 1");
     if (const py::object outcome = call(rules_->outcome, state); !outcome.is_none()) {
-      node->outcome = number_from<float>(outcome, "an outcome is None or a number");
+      wrapped.outcome = number_from<float>(outcome, "an outcome is None or a number");
     }
-    if (!node->outcome && rules_->chances) {
+    if (!wrapped.outcome && rules_->chances) {
       const py::object chances = call(*rules_->chances, state);
       // A sequence of the user's own may make its states only when they are read.
       const bool keep = PySequence_Check(chances.ptr()) != 0 && !PyList_Check(chances.ptr());
@@ -154,9 +150,11 @@ class PythonGame : public UserGame<PythonGame, PythonState> {
         if (py::len(listed) > 0) node->chances = listed;
       }
     }
-    check_position(mover, node->outcome.value_or(0));
-    node->mover = static_cast<int>(mover);
-    return {node};
+    check_position(mover, wrapped.outcome.value_or(0));
+    wrapped.mover = static_cast<uint8_t>(mover);
+    wrapped.is_chance = node->chances.ptr() != nullptr;
+    wrapped.held = std::move(node);
+    return wrapped;
   }
 
  private:
@@ -164,7 +162,7 @@ class PythonGame : public UserGame<PythonGame, PythonState> {
 
   static Scratch<Chance<py::object>> rolls(const State& state) {
     Scratch<Chance<py::object>> list;
-    for (const py::handle pair : state.node->chances) {
+    for (const py::handle pair : node_of(state).chances) {
       constexpr const char* kForm = "a chance is a pair of a probability and a state";
       const auto [probability, next] = number_from<std::pair<float, py::object>>(pair, kForm);
       list.push_back({next, probability});
@@ -180,12 +178,6 @@ class PythonGame : public UserGame<PythonGame, PythonState> {
 
 }  // namespace
 
-// This is a position's hash in Python, which must never change while the position lives.
-template <>
-uint64_t PositionOf<PythonGame>::key() const {
-  return mix(py::hash(line_.state().node->identity));
-}
-
 void bind_python_game(py::module_& module) {
   module.def(
       "python_game",
@@ -197,19 +189,15 @@ void bind_python_game(py::module_& module) {
         PythonGame::Rules rules{std::move(start),   std::move(successors), std::move(outcome),
                                 std::move(mover),   std::move(cells),      cells_take_viewer,
                                 std::move(chances), std::move(identity),   std::move(in_order)};
-        return std::make_shared<GameOf<PythonGame>>(std::make_shared<PythonGame>(
-            info, std::move(rules), std::move(names), std::move(board)));
+        return with_shared_loops(std::make_shared<PythonGame>(info, std::move(rules),
+                                                              std::move(names), std::move(board)));
       });
   module.def("python_position", [](const AnyGame& game, py::handle state) {
-    const auto* typed = dynamic_cast<const GameOf<PythonGame>*>(&game);
+    const auto* typed = dynamic_cast<const PythonGame*>(&rules_of(game));
     require(typed != nullptr, "the game is not written in Python");
-    return typed->position_at(typed->game().wrap(state));
+    return position_at(game, typed->wrap(state));
   });
-  module.def("python_state", [](const AnyPosition& position) {
-    const auto* typed = dynamic_cast<const PositionOf<PythonGame>*>(&position);
-    require(typed != nullptr, "the position is not of a game written in Python");
-    return PythonGame::to_python(typed->line().state());
-  });
+  module.def("python_state", &user_state);
 }
 
 }  // namespace tdplay

@@ -62,10 +62,10 @@ class BanditEnv final : public BuiltInEnv {
  private:
   void draw_start(Rng& /*rng*/) override {}
   void set_state(std::span<const double> /*state*/) override {}
-  void observe(Percept& percept) const override { percept.observation[0] = 0; }
-  void advance(uint32_t action, Rng& rng, Percept& percept) override {
-    percept.reward = bandit_.pull(action, rng);
-    percept.terminated = true;
+  void observe(TimeStep& time_step) const override { time_step.observation[0] = 0; }
+  void advance(uint32_t action, Rng& rng, TimeStep& time_step) override {
+    time_step.reward = bandit_.pull(action, rng);
+    time_step.terminated = true;
   }
 
   Bandit bandit_;

@@ -34,8 +34,8 @@ class Physics : public BuiltInEnv {
     std::ranges::copy(state, state_.begin());
   }
 
-  void observe(Percept& percept) const override {
-    std::ranges::copy(state_, percept.observation.begin());
+  void observe(TimeStep& time_step) const override {
+    std::ranges::copy(state_, time_step.observation.begin());
   }
 };
 
@@ -53,7 +53,7 @@ class CartPole final : public Physics<4> {
 
   void draw_start(Rng& rng) override { scatter(rng, 0.05); }
 
-  void advance(uint32_t action, Rng& /*rng*/, Percept& percept) override {
+  void advance(uint32_t action, Rng& /*rng*/, TimeStep& time_step) override {
     constexpr double kGravity = 9.8, kPoleMass = 0.1, kMass = 1.1, kHalfLength = 0.5, kTick = 0.02;
     auto& [place, speed, angle, spin] = state_;
     const double sine = std::sin(angle);
@@ -66,8 +66,8 @@ class CartPole final : public Physics<4> {
     speed += kTick * (push - kPoleMass * kHalfLength * spin_rate * cosine / kMass);
     angle += kTick * spin;
     spin += kTick * spin_rate;
-    percept.reward = 1;
-    percept.terminated = std::abs(place) > kTrack || std::abs(angle) > kFallen;
+    time_step.reward = 1;
+    time_step.terminated = std::abs(place) > kTrack || std::abs(angle) > kFallen;
   }
 };
 
@@ -81,14 +81,14 @@ class MountainCar final : public Physics<2> {
 
   void draw_start(Rng& rng) override { state_ = {-0.6 + 0.2 * rng.uniform_double(), 0}; }
 
-  void advance(uint32_t action, Rng& /*rng*/, Percept& percept) override {
+  void advance(uint32_t action, Rng& /*rng*/, TimeStep& time_step) override {
     auto& [place, speed] = state_;
     speed = std::clamp(speed + ((action - 1.0) * 0.001 - 0.0025 * std::cos(3 * place)), -kFastest,
                        kFastest);
     place = std::clamp(place + speed, kLeft, kRight);
     if (place == kLeft && speed < 0) speed = 0;
-    percept.reward = -1;
-    percept.terminated = place >= kGoal && speed >= 0;
+    time_step.reward = -1;
+    time_step.terminated = place >= kGoal && speed >= 0;
   }
 };
 
@@ -120,7 +120,7 @@ class Acrobot final : public Physics<4> {
     return {upper_spin, lower_spin, -(coupling * lower_rate + upper_pull) / inertia, lower_rate};
   }
 
-  void advance(uint32_t action, Rng& /*rng*/, Percept& percept) override {
+  void advance(uint32_t action, Rng& /*rng*/, TimeStep& time_step) override {
     constexpr double kTick = 0.2;
     const State start = state_;
     State probe = start;
@@ -135,15 +135,15 @@ class Acrobot final : public Physics<4> {
     for (double* angle : {&upper, &lower}) *angle -= 2 * pi * std::round(*angle / (2 * pi));
     upper_spin = std::clamp(upper_spin, -4 * pi, 4 * pi);
     lower_spin = std::clamp(lower_spin, -9 * pi, 9 * pi);
-    percept.terminated = -std::cos(upper) - std::cos(upper + lower) > 1;
-    percept.reward = percept.terminated ? 0 : -1;
+    time_step.terminated = -std::cos(upper) - std::cos(upper + lower) > 1;
+    time_step.reward = time_step.terminated ? 0 : -1;
   }
 
-  void observe(Percept& percept) const override {
+  void observe(TimeStep& time_step) const override {
     const auto [upper, lower, upper_spin, lower_spin] = state_;
     std::ranges::copy(std::array{std::cos(upper), std::sin(upper), std::cos(lower), std::sin(lower),
                                  upper_spin, lower_spin},
-                      percept.observation.begin());
+                      time_step.observation.begin());
   }
 };
 

@@ -26,7 +26,7 @@ struct Spaces {
 
 using Observation = std::span<const float>;
 
-struct Percept {
+struct TimeStep {
   std::vector<float> observation;
   std::vector<uint8_t> legal;  // by action; empty if all are
   double reward = 0;
@@ -38,9 +38,9 @@ class Env {
  public:
   virtual ~Env() = default;
 
-  // Each writes over `percept`.
-  virtual void reset(Rng& rng, Percept& percept) = 0;
-  virtual void step(uint32_t action, Rng& rng, Percept& percept) = 0;
+  // Each writes over `time_step`.
+  virtual void reset(Rng& rng, TimeStep& time_step) = 0;
+  virtual void step(uint32_t action, Rng& rng, TimeStep& time_step) = 0;
 };
 
 // One of ours. It knows its spaces and its time limit, and can be put in any state.
@@ -49,20 +49,20 @@ class BuiltInEnv : public Env {
   BuiltInEnv(Spaces spaces, uint64_t time_limit)
       : spaces(std::move(spaces)), time_limit_(time_limit) {}
 
-  void reset(Rng& rng, Percept& percept) final {
+  void reset(Rng& rng, TimeStep& time_step) final {
     draw_start(rng);
-    begin(percept);
+    begin(time_step);
   }
 
-  void reset_to(std::span<const double> state, Percept& percept) {
+  void reset_to(std::span<const double> state, TimeStep& time_step) {
     set_state(state);
-    begin(percept);
+    begin(time_step);
   }
 
-  void step(uint32_t action, Rng& rng, Percept& percept) final {
-    advance(action, rng, percept);
-    observe(percept);
-    percept.truncated = ++steps_ == time_limit_;
+  void step(uint32_t action, Rng& rng, TimeStep& time_step) final {
+    advance(action, rng, time_step);
+    observe(time_step);
+    time_step.truncated = ++steps_ == time_limit_;
   }
 
   const Spaces spaces;
@@ -71,15 +71,15 @@ class BuiltInEnv : public Env {
   virtual void draw_start(Rng& rng) = 0;
   virtual void set_state(std::span<const double> state) = 0;
   // Sets the reward and `terminated`.
-  virtual void advance(uint32_t action, Rng& rng, Percept& percept) = 0;
-  virtual void observe(Percept& percept) const = 0;
+  virtual void advance(uint32_t action, Rng& rng, TimeStep& time_step) = 0;
+  virtual void observe(TimeStep& time_step) const = 0;
 
-  void begin(Percept& percept) {
+  void begin(TimeStep& time_step) {
     steps_ = 0;
-    percept.observation.resize(spaces.dimensions.size());
-    percept.reward = 0;
-    percept.terminated = percept.truncated = false;
-    observe(percept);
+    time_step.observation.resize(spaces.dimensions.size());
+    time_step.reward = 0;
+    time_step.terminated = time_step.truncated = false;
+    observe(time_step);
   }
 
   uint64_t time_limit_;  // 0 for none

@@ -1,4 +1,4 @@
-// The waist between encoders and models: sparse inputs, as a shared base plus what each item adds.
+// A sparse feature batch, which encoders hand to models: a shared base plus what each item adds.
 #pragma once
 
 #include <bit>

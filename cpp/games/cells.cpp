@@ -89,6 +89,21 @@ void check_view(const View& view) {
       "the resting and surface states are different states above 0");
 }
 
+template <class Number>
+void copy_checked_cells(const View& view, std::span<const Number> cells, uint8_t* out) {
+  require(cells.size() == view.cells(), "broken law: every position has the same number of cells");
+  const int* limits = view.states.data();
+  int outside = 0;
+  for (size_t cell = 0; cell < cells.size(); ++cell)
+    outside |= (cells[cell] < 0 ? 1 : 0) | (cells[cell] >= limits[cell] ? 1 : 0);
+  require(outside == 0, "broken law: each cell is in one of its states, from 0 to cell_states - 1");
+  std::ranges::transform(cells, out, [](Number cell) { return static_cast<uint8_t>(cell); });
+}
+template void copy_checked_cells(const View&, std::span<const uint8_t>, uint8_t*);
+template void copy_checked_cells(const View&, std::span<const int32_t>, uint8_t*);
+template void copy_checked_cells(const View&, std::span<const int64_t>, uint8_t*);
+template void copy_checked_cells(const View&, std::span<const double>, uint8_t*);
+
 void check_records(const View& view, std::span<const uint8_t> records, size_t record_size) {
   require(records.size() % record_size == 0, "the records have the wrong size");
   for (size_t first = 0; first < records.size(); first += record_size) {

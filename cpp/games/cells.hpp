@@ -52,6 +52,11 @@ void check_view(const View& view);
 // Cells index tables, so records from outside are checked before anything reads them.
 void check_records(const View& view, std::span<const uint8_t> records, size_t record_size);
 
+// Copies the cells that a user's rules gave, or throws. `Number` is uint8_t, int32_t, int64_t or
+// double.
+template <class Number>
+void copy_checked_cells(const View& view, std::span<const Number> cells, uint8_t* out);
+
 struct CellChange {
   uint16_t cell;
   uint8_t from;

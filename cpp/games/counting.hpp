@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "games/line.hpp"
+#include "games/game_history.hpp"
 #include "support/team.hpp"
 
 namespace tdplay {
@@ -42,48 +42,71 @@ class Perft {
   uint64_t nodes_ = 0;
 };
 
+struct Rollout {
+  float score;  // for side 0
+  uint32_t moves;
+};
+
+// Plays uniformly at random from a position reached after `moves` moves, with no history.
+template <Game G>
+[[gnu::flatten]] Rollout roll_out(const G& game, StateOf<G> state, uint32_t moves, Rng& rng,
+                                  States<G>& scratch) {
+  const uint32_t first = moves;
+  const uint32_t move_cap = game.info().move_cap;
+  Outcome outcome;
+  while (!(outcome = game.outcome(state)) && moves < move_cap) {
+    if (is_chance(game, state)) {
+      state = sample_chance(game, state, rng);
+    } else {
+      state = random_successor(game, state, rng, scratch);
+      ++moves;
+    }
+  }
+  return {.score = score_for(0, game, state, outcome.value_or(0.0F)), .moves = moves - first};
+}
+
 template <Game G>
 class RandomGames {
  public:
   explicit RandomGames(const G& game)
-      : game_(game), move_cap_(game.info().move_cap), line_(game, game.start()) {}
+      : game_(game), move_cap_(game.info().move_cap), history_(game, game.start()) {}
 
   // Plays on from a position reached after `moves` moves, and returns the score for side 0.
-  [[gnu::flatten]] float finish(StateOf<G> state, uint32_t moves, Rng& rng) {
-    // Only a line guards against endless rolls.
-    if constexpr (HasRepetition<G> || (!HasNotation<G> && HasChance<G>))
+  [[gnu::flatten]] float finish(const StateOf<G>& state, uint32_t moves, Rng& rng) {
+    if constexpr (requires { game_.rollout(state, moves, rng); }) {
+      // A user's game has no rollout of its own, and needs a history to guard against endless
+      // rolls.
+      const auto own = game_.rollout(state, moves, rng);
+      return own ? counted(*own) : finish_with_history(state, moves, rng);
+    } else if constexpr (HasRepetition<G>) {
       return finish_with_history(state, moves, rng);
-    const uint32_t first = moves;
-    Outcome outcome;
-    while (!(outcome = game_.outcome(state)) && moves < move_cap_) {
-      if (is_chance(game_, state)) {
-        state = sample_chance(game_, state, rng);
-      } else {
-        state = random_successor(game_, state, rng, scratch_);
-        ++moves;
-      }
+    } else {
+      return counted(roll_out(game_, state, moves, rng, scratch_));
     }
-    steps_ += moves - first;
-    return score_for(0, game_, state, outcome.value_or(0.0F));
   }
 
   uint64_t steps() const { return steps_; }
 
  private:
+  float counted(Rollout rollout) {
+    steps_ += rollout.moves;
+    return rollout.score;
+  }
+
   float finish_with_history(const StateOf<G>& first, uint32_t moves, Rng& rng) {
-    line_.restart(first);
+    history_.restart(first);
     Outcome outcome;
-    for (line_.roll_if_due(rng); !(outcome = line_.outcome()); line_.roll_if_due(rng)) {
-      if (moves + line_.moves() >= move_cap_) break;
-      line_.play(random_successor(game_, line_.state(), rng, scratch_));
+    for (history_.roll_if_due(rng); !(outcome = history_.outcome()); history_.roll_if_due(rng)) {
+      if (moves + history_.moves() >= move_cap_) break;
+      history_.play(random_successor(game_, history_.state(), rng, scratch_));
     }
-    steps_ += line_.moves();
-    return score_for(0, game_, line_.state(), outcome.value_or(0));
+    steps_ += history_.moves();
+    return score_for(0, game_, history_.state(), outcome.value_or(0));
   }
 
   const G& game_;
   uint32_t move_cap_;
-  Line<G> line_;
+  GameHistory<G> history_;
   States<G> scratch_;
   uint64_t steps_ = 0;
 };

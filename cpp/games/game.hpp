@@ -8,7 +8,7 @@
 //  2. `outcome` is the score for the side to move, at most `max_score` in size.
 //  3. `cells` stays within the view's states, and each symmetry maps games to games.
 //  4. Each move's name reads back as that move, and a notation reads back as its position.
-//  5. Equal positions have equal keys.
+//  5. Equal positions have equal keys. `Erased` works them out for a game that has no `key`.
 //  6. Chances are positive and sum to one.
 //  7. Each optional shortcut gives what the plain rules give.
 #pragma once
@@ -59,7 +59,6 @@ concept Game = std::regular<StateOf<G>> &&
                  { game.start() } -> std::same_as<StateOf<G>>;
                  { game.mover(state) } -> std::same_as<int>;
                  { game.outcome(state) } -> std::same_as<Outcome>;
-                 { game.key(state) } -> std::same_as<uint64_t>;
                  game.successors(state, list);            // appends them
                  game.cells(state, view, viewer, cells);  // may write zeros to the end of the word
                  { game.move_name(state, state) } -> std::same_as<std::string>;
@@ -94,6 +93,12 @@ concept HasRepetition = requires(const G game, const StateOf<G> state) {
 template <class G>
 concept HasScoreRange = requires(const G game, const StateOf<G> state) {
   { game.score_range(state) } -> std::same_as<ScoreRange>;
+};
+
+// Optional: the cells that a move changes, as the successor's mover sees them.
+template <class G>
+concept HasChanges = requires(const G game, const StateOf<G> state, int view, CellChange* out) {
+  { game.changes(state, state, view, out) } -> std::same_as<CellChange*>;
 };
 
 // The rest of this file is what the loops call. Each function uses the game's member of the same
@@ -235,9 +240,11 @@ void list_changes(const G& game, const StateOf<G>& parent, const StateOf<G>* suc
     }
     batch.changes.commit(out);
   };
-  if constexpr (requires { game.changes(parent, parent, view, first); }) {
-    // Any move may change any measure, so there is no shortcut for them.
-    if (game.info().views[view].measures == 0) {
+  if constexpr (HasChanges<G>) {
+    // Any move may change any hand-crafted feature, so there is no shortcut for them.
+    bool listed = game.info().views[view].measures == 0;
+    if constexpr (requires { game.lists_changes(); }) listed = listed && game.lists_changes();
+    if (listed) {
       return list([&, parent](const StateOf<G>& child, CellChange* out) {
         return game.changes(parent, child, view, out);
       });

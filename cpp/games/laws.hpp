@@ -9,7 +9,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "games/line.hpp"
+#include "games/game_history.hpp"
 #include "support/team.hpp"
 
 namespace tdplay {
@@ -20,11 +20,11 @@ class LawChecker {
   using State = StateOf<G>;
 
   LawChecker(const G& game, uint64_t seed)
-      : game_(game), line_(game, game.start()), rng_(seed, Stream::play) {}
+      : game_(game), history_(game, game.start()), rng_(seed, Stream::play) {}
 
   // Throws at the first broken law, with a position that shows it.
   void check_one_game() {
-    line_ = Line<G>(game_, game_.start());
+    history_ = GameHistory<G>(game_, game_.start());
     twins_.assign(game_.info().views[0].symmetries.size(), game_.start());
     for (int rolls = 0;;) {
       poll_interrupt();
@@ -32,7 +32,7 @@ class LawChecker {
         if (!check_one_step(rolls)) return;
       } catch (const std::invalid_argument& error) {
         reject(error.what() + (". Position " + in_quotes(safe_notation())) + ":\n" +
-               game_.board(line_.state()));
+               game_.board(history_.state()));
       }
     }
   }
@@ -41,13 +41,13 @@ class LawChecker {
   // Returns whether the game goes on.
   bool check_one_step(int& rolls) {
     check_position();
-    if (line_.outcome()) return false;
-    const bool dice = is_chance(game_, line_.state());
+    if (history_.outcome()) return false;
+    const bool dice = is_chance(game_, history_.state());
     rolls = dice ? rolls + 1 : 0;
     require(rolls < kMostRollsInARow, kEndlessRolls);
     dice ? check_chances() : check_moves();
-    const std::vector<State> options = branches(line_.state());
-    line_.step(options[rng_.below(options.size())]);
+    const std::vector<State> options = branches(history_.state());
+    history_.step(options[rng_.below(options.size())]);
     follow_with_twins();
     return true;
   }
@@ -55,7 +55,7 @@ class LawChecker {
   // Rules that change their answers cannot name the moves that were played.
   std::string safe_notation() const {
     try {
-      return line_.notation();
+      return history_.notation();
     } catch (const std::invalid_argument&) {
       return "?";
     }
@@ -81,24 +81,24 @@ class LawChecker {
   }
 
   void check_position() const {
-    const State& state = line_.state();
-    law(line_.mover() == 0 || line_.mover() == 1, "the mover is 0 or 1");
-    law(std::abs(line_.outcome().value_or(0)) <= game_.info().max_score,
+    const State& state = history_.state();
+    law(history_.mover() == 0 || history_.mover() == 1, "the mover is 0 or 1");
+    law(std::abs(history_.outcome().value_or(0)) <= game_.info().max_score,
         "an outcome is no larger than the game's highest score");
     for (int view = 0; view < views(); ++view) {
       const std::vector<int>& states = game_.info().views[view].states;
-      law(std::equal(states.begin(), states.end(), observation(state, view, line_.mover()).begin(),
-                     std::greater()),
+      law(std::equal(states.begin(), states.end(),
+                     observation(state, view, history_.mover()).begin(), std::greater()),
           "each cell is in one of its states");
-      check_gravity(game_.info().views[view].gravity, observation(state, view, line_.mover()));
+      check_gravity(game_.info().views[view].gravity, observation(state, view, history_.mover()));
     }
     // Reading a list of moves replays the game, so that is checked once.
-    if (!HasNotation<G> && !line_.outcome()) return;
-    const Line<G> reread = Line<G>::parse(game_, line_.notation());
+    if (!HasNotation<G> && !history_.outcome()) return;
+    const GameHistory<G> reread = GameHistory<G>::parse(game_, history_.notation());
     law(reread.state() == state, "a notation reads back as its position");
-    const Line<G> copy = Line<G>::parse(game_, line_.exact_notation());
-    law(copy.state() == state && copy.mover() == line_.mover() &&
-            (copy.outcome() == line_.outcome() || !line_.has_room_for(1)),
+    const GameHistory<G> copy = GameHistory<G>::parse(game_, history_.exact_notation());
+    law(copy.state() == state && copy.mover() == history_.mover() &&
+            (copy.outcome() == history_.outcome() || !history_.has_room_for(1)),
         "an exact notation reads back with its mover and its outcome");
   }
 
@@ -118,21 +118,21 @@ class LawChecker {
   void check_chances() {
     if constexpr (HasChance<G>) {
       Scratch<Chance<State>> chances;
-      game_.chances(line_.state(), chances);
+      game_.chances(history_.state(), chances);
       double total = 0;
       for (const auto& chance : chances) {
         law(chance.probability > 0, "each chance is positive");
         total += chance.probability;
       }
       law(std::abs(total - 1) < 1e-4, "chances sum to one");
-      law(std::ranges::count(branches(line_.state()), sample_chance(game_, line_.state(), rng_)) >
-              0,
+      law(std::ranges::count(branches(history_.state()),
+                             sample_chance(game_, history_.state(), rng_)) > 0,
           "a sampled chance is one of those listed");
     }
   }
 
   void check_moves() {
-    const State& state = line_.state();
+    const State& state = history_.state();
     const std::vector<State> successors = branches(state);
     law(!successors.empty(), "an unfinished position has a successor");
     law(successors == branches(state), "a position's successors are the same every time");
@@ -169,10 +169,10 @@ class LawChecker {
   }
 
   void check_changes(const State& next, int view) const {
-    Observation cells = observation(line_.state(), view, game_.mover(next));
+    Observation cells = observation(history_.state(), view, game_.mover(next));
     CellBatch batch;
     batch.base.append(cells);
-    list_changes(game_, line_.state(), &next, std::array{0U}, view, batch);
+    list_changes(game_, history_.state(), &next, std::array{0U}, view, batch);
     for (const CellChange& change : batch.changes) {
       law(cells[change.cell] == change.from, "a change starts from the cell's state");
       cells[change.cell] = change.to;
@@ -182,13 +182,13 @@ class LawChecker {
   }
 
   bool is_image(const State& twin, size_t symmetry) const {
-    const State& state = line_.state();
-    if (game_.mover(twin) != line_.mover() || game_.outcome(twin) != game_.outcome(state))
+    const State& state = history_.state();
+    if (game_.mover(twin) != history_.mover() || game_.outcome(twin) != game_.outcome(state))
       return false;
     for (int view = 0; view < views(); ++view) {
       const std::vector<int>& images = game_.info().views[view].symmetries[symmetry];
-      const Observation cells = observation(state, view, line_.mover());
-      const Observation twin_cells = observation(twin, view, line_.mover());
+      const Observation cells = observation(state, view, history_.mover());
+      const Observation twin_cells = observation(twin, view, history_.mover());
       for (size_t cell = 0; cell < images.size(); ++cell) {
         if (cells[cell] != twin_cells[images[cell]]) return false;
       }
@@ -210,7 +210,7 @@ class LawChecker {
   }
 
   const G& game_;
-  Line<G> line_;
+  GameHistory<G> history_;
   Rng rng_;
   std::vector<State> twins_;
   States<G> scratch_;

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "games/line.hpp"
+#include "games/game_history.hpp"
 
 namespace tdplay {
 
@@ -19,9 +19,9 @@ struct Scripts {
 };
 
 template <Game G>
-void append_script(const Line<G>& line, States<G>& scratch, std::vector<Branch>& script) {
-  line.for_each_step([&](const StateOf<G>& before, const StateOf<G>& after) {
-    list_branches(line.game(), before, scratch);
+void append_script(const GameHistory<G>& history, States<G>& scratch, std::vector<Branch>& script) {
+  history.for_each_step([&](const StateOf<G>& before, const StateOf<G>& after) {
+    list_branches(history.game(), before, scratch);
     const auto index = static_cast<size_t>(std::ranges::find(scratch, after) - scratch.begin());
     require(index < scratch.size() && index <= UINT16_MAX,
             "a step cannot be recorded: it is not among the first 65,536 listed");
@@ -31,13 +31,14 @@ void append_script(const Line<G>& line, States<G>& scratch, std::vector<Branch>&
 
 // A recorded game may go on past a draw by repetition, so only the game's own rules end it.
 template <Game G>
-void follow_script(Line<G>& line, std::span<const Branch> script, States<G>& scratch) {
+void follow_script(GameHistory<G>& history, std::span<const Branch> script, States<G>& scratch) {
   for (const Branch branch : script) {
-    require(!line.game().outcome(line.state()) && line.moves() < line.game().info().move_cap,
+    require(!history.game().outcome(history.state()) &&
+                history.moves() < history.game().info().move_cap,
             "a recorded game goes on after its end");
-    list_branches(line.game(), line.state(), scratch);
+    list_branches(history.game(), history.state(), scratch);
     require(branch < scratch.size(), "a recorded move is not legal");
-    line.step(scratch[branch]);
+    history.step(scratch[branch]);
   }
 }
 

@@ -5,56 +5,54 @@
 namespace tdplay {
 
 Control::Control(std::shared_ptr<const TaskFunction> function, ControlMethod method,
-                 std::shared_ptr<Model> target, std::shared_ptr<Experience> experience,
+                 std::shared_ptr<Model> target, std::shared_ptr<TrainingState> training,
                  const Limits& budget, size_t lanes)
     : function_(std::move(function)),
       method_(std::move(method)),
       target_(std::move(target)),
-      experience_(std::move(experience)),
+      training_(std::move(training)),
       budget_(budget),
-      seconds_(experience_->seconds) {
+      seconds_(training_->seconds) {
   require(lanes > 0 && (method_.backup == Backup::replay) == (target_ != nullptr),
           "the method does not fit the agent");
-  if (target_)
-    replay_ = std::make_unique<ReplayLearner>(*function_, method_, *target_, *experience_);
+  if (target_) replay_ = std::make_unique<ReplayLearner>(*function_, method_, *target_, *training_);
   while (lanes_.size() < lanes) {
     lanes_.push_back(
-        {std::make_unique<EpisodeLearner>(*function_, method_, *experience_, replay_.get()),
+        {std::make_unique<EpisodeLearner>(*function_, method_, *training_, replay_.get()),
          Rng(0, Stream::training)});
   }
 }
 
-uint32_t Control::begin(size_t lane_number, const Percept& percept) {
+uint32_t Control::begin(size_t lane_number, const TimeStep& time_step) {
   Lane& lane = lanes_.at(lane_number);
-  lane.rng =
-      Rng(experience_->seed, Stream::training, experience_->steps * lanes_.size() + lane_number);
+  lane.rng = Rng(training_->seed, Stream::training, training_->steps * lanes_.size() + lane_number);
   lane.total = 0;
-  note_mask(percept);
+  note_mask(time_step);
   lane.under_way = false;
-  const uint32_t action = lane.learner->begin(percept, clock(), lane.rng);
+  const uint32_t action = lane.learner->begin(time_step, clock(), lane.rng);
   lane.under_way = true;
   return action;
 }
 
-uint32_t Control::advance(size_t lane_number, Percept& percept) {
+uint32_t Control::advance(size_t lane_number, TimeStep& time_step) {
   Lane& lane = lanes_.at(lane_number);
-  if (experience_->steps >= budget_.steps || experience_->games >= budget_.games) return 0;
+  if (training_->steps >= budget_.steps || training_->games >= budget_.games) return 0;
   require(std::exchange(lane.under_way, false), "no episode is under way");
-  seconds_ = std::max(seconds_, experience_->seconds);
-  const bool ended = percept.terminated || percept.truncated;
+  seconds_ = std::max(seconds_, training_->seconds);
+  const bool ended = time_step.terminated || time_step.truncated;
   // The end of the budget is one more time limit.
-  if (experience_->steps + 1 == budget_.steps) percept.truncated = true;
+  if (training_->steps + 1 == budget_.steps) time_step.truncated = true;
   uint32_t action = 0;
   try {
-    action = lane.learner->advance(percept, clock(), lane.rng);
+    action = lane.learner->advance(time_step, clock(), lane.rng);
   } catch (const Diverged& error) {
-    throw diverged_near(experience_->steps, error);
+    throw diverged_near(training_->steps, error);
   }
-  note_mask(percept);
-  lane.total += percept.reward;
-  lane.under_way = !percept.terminated && !percept.truncated;
+  note_mask(time_step);
+  lane.total += time_step.reward;
+  lane.under_way = !time_step.terminated && !time_step.truncated;
   if (ended) {
-    ++experience_->games;
+    ++training_->games;
     if (returns_.size() == 2 * kMostReturns)
       returns_.erase(returns_.begin(), returns_.begin() + kMostReturns);
     returns_.push_back(static_cast<float>(lane.total));
@@ -70,35 +68,35 @@ void Control::run(Env& env, const Limits& pause) {
     play_until(env, pause.earliest(budget_), stopwatch);
   } catch (...) {
     lanes_[0].under_way = false;
-    experience_->seconds += stopwatch.seconds();
+    training_->seconds += stopwatch.seconds();
     throw;
   }
-  experience_->seconds += stopwatch.seconds();
+  training_->seconds += stopwatch.seconds();
 }
 
 void Control::play_until(Env& env, const Limits& pause, const Stopwatch& stopwatch) {
   constexpr double kWaitForEpisode = 0.06;
   Lane& lane = lanes_[0];
-  seconds_ = experience_->seconds;
+  seconds_ = training_->seconds;
   // The clock costs as much as a fast step, so it is read the less often the faster they are.
   uint64_t stride = 1;
   for (uint64_t until_clock = 1;;) {
     if (--until_clock == 0) {
-      const double before = std::exchange(seconds_, experience_->seconds + stopwatch.seconds());
+      const double before = std::exchange(seconds_, training_->seconds + stopwatch.seconds());
       until_clock = stride = seconds_ - before < 1e-4 ? std::min<uint64_t>(2 * stride, 64) : 1;
     }
-    const bool paused = experience_->games >= pause.games || experience_->steps >= pause.steps ||
+    const bool paused = training_->games >= pause.games || training_->steps >= pause.steps ||
                         seconds_ >= pause.seconds;
     if (paused &&
         (!lane.under_way || seconds_ >= std::min(pause.seconds + kWaitForEpisode, budget_.seconds)))
       return;
     if (!lane.under_way) {
-      env_rng_ = Rng(experience_->seed, Stream::dice, experience_->steps);
-      env.reset(env_rng_, percept_);
-      action_ = begin(0, percept_);
+      env_rng_ = Rng(training_->seed, Stream::dice, training_->steps);
+      env.reset(env_rng_, time_step_);
+      action_ = begin(0, time_step_);
     }
-    env.step(action_, env_rng_, percept_);
-    action_ = advance(0, percept_);
+    env.step(action_, env_rng_, time_step_);
+    action_ = advance(0, time_step_);
   }
 }
 

@@ -11,7 +11,7 @@ class Control {
  public:
   // `lanes` episodes may be under way at once. `target` is DQN's.
   Control(std::shared_ptr<const TaskFunction> function, ControlMethod method,
-          std::shared_ptr<Model> target, std::shared_ptr<Experience> experience,
+          std::shared_ptr<Model> target, std::shared_ptr<TrainingState> training,
           const Limits& budget, size_t lanes);
 
   // Trains lane 0 until the budget or the pause. A pause changes no result, and waits a little for
@@ -19,13 +19,13 @@ class Control {
   void run(Env& env, const Limits& pause);
 
   // The two halves of `run`, for a caller that steps the environments itself.
-  uint32_t begin(size_t lane, const Percept& percept);
-  uint32_t advance(size_t lane, Percept& percept);
+  uint32_t begin(size_t lane, const TimeStep& time_step);
+  uint32_t advance(size_t lane, TimeStep& time_step);
 
   bool has_reached(const Limits& pause) const {
     const Limits first = pause.earliest(budget_);
-    return experience_->games >= first.games || experience_->steps >= first.steps ||
-           experience_->seconds >= first.seconds;
+    return training_->games >= first.games || training_->steps >= first.steps ||
+           training_->seconds >= first.seconds;
   }
 
   // Whether a mask has ruled out an action.
@@ -48,21 +48,22 @@ class Control {
     double total = 0;
   };
 
-  Clock clock() const { return budget_.clock(experience_->games, experience_->steps, seconds_); }
-  void note_mask(const Percept& percept) {
-    met_masks_ = met_masks_ || (!percept.terminated && std::ranges::count(percept.legal, 0) > 0);
+  Clock clock() const { return budget_.clock(training_->games, training_->steps, seconds_); }
+  void note_mask(const TimeStep& time_step) {
+    met_masks_ =
+        met_masks_ || (!time_step.terminated && std::ranges::count(time_step.legal, 0) > 0);
   }
   void play_until(Env& env, const Limits& pause, const Stopwatch& stopwatch);
 
   std::shared_ptr<const TaskFunction> function_;
   ControlMethod method_;
   std::shared_ptr<Model> target_;
-  std::shared_ptr<Experience> experience_;
+  std::shared_ptr<TrainingState> training_;
   Limits budget_;
   std::unique_ptr<ReplayLearner> replay_;
   std::vector<Lane> lanes_;
   std::vector<float> returns_;
-  Percept percept_;
+  TimeStep time_step_;
   Rng env_rng_{0, Stream::dice};
   uint32_t action_ = 0;
   double seconds_ = 0;
@@ -77,35 +78,35 @@ class TaskPlayer {
         policy_(std::move(policy)),
         workspace_(function_->model->workspace()) {}
 
-  const Situation& look(const Percept& percept) {
-    situation_.see(*function_, percept);
-    situation_.evaluate(*function_, *workspace_, function_->width());
-    return situation_;
+  const EncodedObservation& look(const TimeStep& time_step) {
+    encoded_.see(*function_, time_step);
+    encoded_.evaluate(*function_, *workspace_, function_->width());
+    return encoded_;
   }
 
-  uint32_t act(const Percept& percept, Rng& rng) {
-    const Situation& now = look(percept);
+  uint32_t act(const TimeStep& time_step, Rng& rng) {
+    const EncodedObservation& now = look(time_step);
     if (!policy_) return now.legal[fair_best(now.ranks, now.best, rng)];
     now.weigh(*policy_, policy_->of_values.rate.at({}), function_->spaces.actions, chances_);
     return now.legal[draw(chances_, 1, now.best, rng)];
   }
 
-  uint32_t act_at_random(const Percept& percept, Rng& rng) {
-    situation_.see(*function_, percept);
-    return situation_.legal[rng.below(situation_.legal.size())];
+  uint32_t act_at_random(const TimeStep& time_step, Rng& rng) {
+    encoded_.see(*function_, time_step);
+    return encoded_.legal[rng.below(encoded_.legal.size())];
   }
 
   // The sum of the rewards, and the number of steps.
   std::pair<double, uint64_t> play_episode(Env& env, uint64_t most_steps, Rng& rng) {
-    Percept percept;
-    env.reset(rng, percept);
+    TimeStep time_step;
+    env.reset(rng, time_step);
     double total = 0;
     uint64_t steps = 0;
-    for (; steps < most_steps && !percept.terminated && !percept.truncated; ++steps) {
+    for (; steps < most_steps && !time_step.terminated && !time_step.truncated; ++steps) {
       if (steps % 64 == 0) poll_interrupt();
-      env.step(act(percept, rng), rng, percept);
-      check_percept(function_->spaces, percept);
-      total += percept.reward;
+      env.step(act(time_step, rng), rng, time_step);
+      check_time_step(function_->spaces, time_step);
+      total += time_step.reward;
     }
     return {total, steps};
   }
@@ -116,7 +117,7 @@ class TaskPlayer {
   std::shared_ptr<const TaskFunction> function_;
   std::optional<ActionPolicy> policy_;
   std::unique_ptr<Workspace> workspace_;
-  Situation situation_;
+  EncodedObservation encoded_;
   std::vector<float> chances_;
 };
 

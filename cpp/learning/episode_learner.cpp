@@ -5,20 +5,20 @@
 namespace tdplay {
 
 EpisodeLearner::EpisodeLearner(const TaskFunction& function, const ControlMethod& method,
-                               Experience& experience, ReplayLearner* replay)
+                               TrainingState& training, ReplayLearner* replay)
     : function_(function),
       method_(method),
-      experience_(experience),
+      training_(training),
       replay_(replay),
       workspace_(function.model->workspace()),
       width_(function.width()),
       needs_chances_(method.behaviour.given || method.target ||
                      method.bootstrap == Bootstrap::expected) {}
 
-uint32_t EpisodeLearner::begin(const Percept& percept, const Clock& clock, Rng& rng) {
+uint32_t EpisodeLearner::begin(const TimeStep& time_step, const Clock& clock, Rng& rng) {
   oldest_ = end_ = since_cut_ = learning_ = 0;
   workspace_->decay_trace(0, 0);
-  next_->see(function_, percept);
+  next_->see(function_, time_step);
   choose(clock, rng);
   std::swap(now_, next_);
   choice_ = next_choice_;
@@ -26,17 +26,17 @@ uint32_t EpisodeLearner::begin(const Percept& percept, const Clock& clock, Rng& 
   return choice_.action;
 }
 
-uint32_t EpisodeLearner::advance(const Percept& percept, const Clock& clock, Rng& rng) {
-  next_->see(function_, percept);
+uint32_t EpisodeLearner::advance(const TimeStep& time_step, const Clock& clock, Rng& rng) {
+  next_->see(function_, time_step);
   step_size_ = method_.step_size.at(clock);
   learning_ = function_.estimates == 2 ? rng.below(2) * width_ : 0;
   next_choice_ = {};
-  if (!percept.terminated) choose(clock, rng);
+  if (!time_step.terminated) choose(clock, rng);
 
-  const bool cut = percept.terminated || percept.truncated || ++since_cut_ == method_.horizon;
-  const float reward = method_.reward_sign * static_cast<float>(percept.reward);
+  const bool cut = time_step.terminated || time_step.truncated || ++since_cut_ == method_.horizon;
+  const float reward = method_.reward_sign * static_cast<float>(time_step.reward);
   const float target = reward + method_.discount * next_choice_.bootstrap;
-  ++experience_.steps;
+  ++training_.steps;
   switch (method_.backup) {
     case Backup::steps:
       if (method_.steps == 1) {
@@ -49,9 +49,9 @@ uint32_t EpisodeLearner::advance(const Percept& percept, const Clock& clock, Rng
     case Backup::accumulating:
     case Backup::replacing:
     case Backup::true_online: learn_by_traces(target, method_.lambda.at(clock), cut); break;
-    case Backup::residual: learn_by_residual(target, percept.terminated); break;
+    case Backup::residual: learn_by_residual(target, time_step.terminated); break;
     case Backup::replay:
-      replay_->observe(*now_, choice_.action, reward, percept.terminated ? nullptr : next_.get(),
+      replay_->observe(*now_, choice_.action, reward, time_step.terminated ? nullptr : next_.get(),
                        step_size_);
       break;
   }
@@ -62,7 +62,7 @@ uint32_t EpisodeLearner::advance(const Percept& percept, const Clock& clock, Rng
 }
 
 void EpisodeLearner::choose(const Clock& clock, Rng& rng) {
-  Situation& next = *next_;
+  EncodedObservation& next = *next_;
   next.evaluate(function_, *workspace_, width_);
   const float rate = method_.behaviour.of_values.rate.at(clock);
   size_t index = 0;
@@ -77,7 +77,7 @@ void EpisodeLearner::choose(const Clock& clock, Rng& rng) {
 }
 
 void EpisodeLearner::value_choice(size_t index, const Clock& clock, Rng& rng) {
-  const Situation& next = *next_;
+  const EncodedObservation& next = *next_;
   Choice& choice = next_choice_;
   choice.taken = next.outputs[output_of(choice.action)];
   choice.weight = 1;
@@ -120,7 +120,7 @@ float EpisodeLearner::value_now(const FeatureBatch& features, size_t output) {
 void EpisodeLearner::learn(const FeatureBatch& features, size_t output, float target,
                            float weight) {
   const float value = value_now(features, output);
-  experience_.errors.note(value, target - value);
+  training_.errors.note(value, target - value);
   workspace_->update_weighted(features, output, target - value, weight, step_size_);
 }
 
@@ -130,7 +130,7 @@ void EpisodeLearner::learn_by_traces(float target, float lambda, bool cut) {
   const size_t output = output_of(choice_.action);
   const float value = value_now(features, output);
   float error = target - value;
-  experience_.errors.note(value, error);
+  training_.errors.note(value, error);
 
   float scale = own_weight();
   if (method_.backup == Backup::true_online) {
@@ -148,13 +148,13 @@ void EpisodeLearner::learn_by_traces(float target, float lambda, bool cut) {
 // w += α δ (∇Q(s, a) - γ ∇bootstrap), after Baird (1995).
 void EpisodeLearner::learn_by_residual(float target, bool terminated) {
   both_.clear_without_base();
-  for (const Situation* situation : {now_.get(), next_.get()}) {
-    both_.features.append(situation->features.item(0));
+  for (const EncodedObservation* encoded : {now_.get(), next_.get()}) {
+    both_.features.append(encoded->features.item(0));
     both_.close();
   }
   const size_t output = output_of(choice_.action);
   const float value = value_now(both_, output);
-  experience_.errors.note(value, target - value);
+  training_.errors.note(value, target - value);
   const float error = own_weight() * (target - value);
   errors_.assign(2 * width_, 0);
   errors_[output] = error;

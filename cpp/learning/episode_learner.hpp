@@ -11,18 +11,18 @@ namespace tdplay {
 class EpisodeLearner {
  public:
   // Without `replay` it updates the weights itself.
-  EpisodeLearner(const TaskFunction& function, const ControlMethod& method, Experience& experience,
+  EpisodeLearner(const TaskFunction& function, const ControlMethod& method, TrainingState& training,
                  ReplayLearner* replay);
 
-  uint32_t begin(const Percept& percept, const Clock& clock, Rng& rng);
+  uint32_t begin(const TimeStep& time_step, const Clock& clock, Rng& rng);
   // Learns from the last action. The action returned means nothing if the episode is over.
-  uint32_t advance(const Percept& percept, const Clock& clock, Rng& rng);
+  uint32_t advance(const TimeStep& time_step, const Clock& clock, Rng& rng);
 
  private:
   // An action, and what the step before it learns from it.
   struct Choice {
     uint32_t action = 0;
-    float bootstrap = 0;  // the value of the situation
+    float bootstrap = 0;  // the value of the observation
     float taken = 0;      // the estimate that the later return replaces
     float weight = 0;     // how much of that return counts: 1, an importance ratio, or 0 to cut
   };
@@ -51,14 +51,14 @@ class EpisodeLearner {
 
   const TaskFunction& function_;
   const ControlMethod& method_;
-  Experience& experience_;
+  TrainingState& training_;
   ReplayLearner* replay_;
   std::unique_ptr<Workspace> workspace_;
   size_t width_;
   bool needs_chances_;
 
-  std::unique_ptr<Situation> now_ = std::make_unique<Situation>();
-  std::unique_ptr<Situation> next_ = std::make_unique<Situation>();
+  std::unique_ptr<EncodedObservation> now_ = std::make_unique<EncodedObservation>();
+  std::unique_ptr<EncodedObservation> next_ = std::make_unique<EncodedObservation>();
   Choice choice_;
   Choice next_choice_;
   size_t learning_ = 0;  // the first output of the estimate that learns in this step

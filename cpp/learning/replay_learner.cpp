@@ -6,16 +6,16 @@
 namespace tdplay {
 
 ReplayLearner::ReplayLearner(const TaskFunction& function, const ControlMethod& method,
-                             Model& target, Experience& experience)
+                             Model& target, TrainingState& training)
     : function_(function),
       method_(method),
       target_(target),
-      experience_(experience),
+      training_(training),
       online_space_(function.model->workspace()),
       target_space_(target.workspace()) {}
 
-void ReplayLearner::observe(const Situation& before, uint32_t action, float reward,
-                            const Situation* after, float step_size) {
+void ReplayLearner::observe(const EncodedObservation& before, uint32_t action, float reward,
+                            const EncodedObservation* after, float step_size) {
   const size_t size = function_.encoded_size;
   records_.assign(record_floats(size, function_.spaces.actions), 0);
   std::ranges::copy(before.encoded(function_), records_.begin());
@@ -26,13 +26,13 @@ void ReplayLearner::observe(const Situation& before, uint32_t action, float rewa
     for (const uint32_t legal : after->legal) records_[2 * size + 2 + legal] = 1;
   }
   const ReplayPlan& plan = method_.replay;
-  experience_.remember(reinterpret_cast<const uint8_t*>(records_.data()), plan.capacity);
+  training_.remember(reinterpret_cast<const uint8_t*>(records_.data()), plan.capacity);
 
-  const uint64_t steps = experience_.steps;
+  const uint64_t steps = training_.steps;
   if (steps % plan.target_every == 0 && std::exchange(target_is_stale_, false))
     target_.copy_weights(*function_.model);
   if (steps < plan.start || steps % plan.every != 0) return;
-  Rng rng(experience_.seed, Stream::shuffling, steps);
+  Rng rng(training_.seed, Stream::shuffling, steps);
   target_is_stale_ = true;
   for (uint64_t left = plan.updates; left > 0; --left) {
     update(step_size, rng);
@@ -45,7 +45,7 @@ void ReplayLearner::update(float step_size, Rng& rng) {
   const size_t floats = record_floats(size, function_.spaces.actions);
   const size_t actions = function_.spaces.actions;
   const size_t batch = method_.replay.batch_size;
-  const Samples& replay = experience_.replay;
+  const Samples& replay = training_.replay;
   records_.resize(batch * floats);
   before_.clear_without_base();
   after_.clear_without_base();
@@ -76,7 +76,7 @@ void ReplayLearner::update(float step_size, Rng& rng) {
   for (size_t item = 0; item < batch; ++item) {
     const size_t output = item * actions + static_cast<size_t>(records_[item * floats + 2 * size]);
     const float error = targets_[item] - values[output] - function_.initial;
-    experience_.errors.note(values[output], error);
+    training_.errors.note(values[output], error);
     errors_[output] = std::clamp(error, -limit, limit) / static_cast<float>(batch);
   }
   online_space_->update_alone(before_, errors_.data(), step_size);

@@ -1,15 +1,15 @@
 // DQN (Mnih et al., 2015), and its double form (van Hasselt, Guez and Silver, 2016).
 #pragma once
 
-#include "learning/experience.hpp"
-#include "learning/situation.hpp"
+#include "learning/encoded_observation.hpp"
+#include "learning/training_state.hpp"
 
 namespace tdplay {
 
 class ReplayLearner {
  public:
   ReplayLearner(const TaskFunction& function, const ControlMethod& method, Model& target,
-                Experience& experience);
+                TrainingState& training);
 
   // A record is floats: what the encoder sees before and after, then the action, the reward, and
   // for each action 1 if it is legal next. After a true end none is.
@@ -17,9 +17,9 @@ class ReplayLearner {
     return 2 * encoded_size + 2 + actions;
   }
 
-  // Keeps the transition, and learns if it is time. `experience.steps` already counts it.
-  void observe(const Situation& before, uint32_t action, float reward, const Situation* after,
-               float step_size);
+  // Keeps the transition, and learns if it is time. `training.steps` already counts it.
+  void observe(const EncodedObservation& before, uint32_t action, float reward,
+               const EncodedObservation* after, float step_size);
 
  private:
   void update(float step_size, Rng& rng);
@@ -27,7 +27,7 @@ class ReplayLearner {
   const TaskFunction& function_;
   const ControlMethod& method_;
   Model& target_;
-  Experience& experience_;
+  TrainingState& training_;
   std::unique_ptr<Workspace> online_space_;
   std::unique_ptr<Workspace> target_space_;
   bool target_is_stale_ = true;

@@ -6,7 +6,7 @@
 #include <memory>
 #include <numeric>
 
-#include "games/line.hpp"
+#include "games/game_history.hpp"
 #include "learning/policy.hpp"
 #include "learning/value_function.hpp"
 
@@ -36,10 +36,10 @@ class Scorer {
         deadline_(deadline),
         listener_(std::move(listener)) {}
 
-  // The line is unfinished and no dice are due. It is left as it was found.
-  void score(Line<G>& line) {
-    const int decider = line.mover();
-    list_successors(game_, line.state(), successors_);
+  // The game is unfinished and no dice are due. It is left as it was found.
+  void score(GameHistory<G>& history) {
+    const int decider = history.mover();
+    list_successors(game_, history.state(), successors_);
     const size_t count = successors_.size();
     ranks_.reset(count);
     moves_.reset(count);
@@ -55,24 +55,24 @@ class Scorer {
       const State& next = successors[index];
       const bool handed_over = game_.mover(next) != decider;
       const float sign = handed_over ? -1 : 1;
-      if (const Outcome outcome = line.outcome_after(next)) {
-        settle(index, sign * *outcome, line.moves() + 1, 1);
+      if (const Outcome outcome = history.outcome_after(next)) {
+        settle(index, sign * *outcome, history.moves() + 1, 1);
       } else if (tactics && is_forced(game_, next)) {
         moves[index] = {.source = Source::forced, .handed_over = handed_over};
-        look_into(line, index, {});
-      } else if (tactics && line.has_room_for(2) && wins_at_once(game_, next, scratch_)) {
-        settle(index, sign * head_.max_score(), line.moves() + 2, function_.discount);
+        look_into(history, index, {});
+      } else if (tactics && history.has_room_for(2) && wins_at_once(game_, next, scratch_)) {
+        settle(index, sign * head_.max_score(), history.moves() + 2, function_.discount);
       } else {
         moves[index] = {.source = Source::model, .handed_over = handed_over};
         *(handed_over ? handed_over_end++ : kept_end++) = index;
       }
     }
-    if (handed_over_end != open) ask_model(line.state(), {open, handed_over_end}, -1);
-    if (kept_end != open + count) ask_again(line.state(), {open + count, kept_end});
+    if (handed_over_end != open) ask_model(history.state(), {open, handed_over_end}, -1);
+    if (kept_end != open + count) ask_again(history.state(), {open + count, kept_end});
   }
 
   // Follows `score`. Moves that are not looked into rank below the best one that is.
-  [[gnu::noinline]] void deepen(Line<G>& line, const Lookahead& lookahead) {
+  [[gnu::noinline]] void deepen(GameHistory<G>& history, const Lookahead& lookahead) {
     const std::span<uint32_t> order(order_.reset(ranks_.size()), ranks_.size());
     std::iota(order.begin(), order.end(), 0);
     const size_t width =
@@ -81,7 +81,7 @@ class Scorer {
                               [&](uint32_t index) { return std::pair(ranks_[index], ~index); });
     float best = -HUGE_VALF;
     for (const uint32_t index : order.first(width)) {
-      if (!is_settled(index)) look_into(line, index, {lookahead.depth - 1, lookahead.width});
+      if (!is_settled(index)) look_into(history, index, {lookahead.depth - 1, lookahead.width});
       best = std::max(best, ranks_[index]);
     }
     for (const uint32_t index : order.subspan(width)) {
@@ -156,13 +156,14 @@ class Scorer {
     ranks_[index] = rank_of_result(score, last_move);
   }
 
-  [[gnu::noinline]] void look_into(Line<G>& line, size_t index, const Lookahead& lookahead) {
+  [[gnu::noinline]] void look_into(GameHistory<G>& history, size_t index,
+                                   const Lookahead& lookahead) {
     if (!deeper_) deeper_ = std::make_unique<Scorer>(game_, evaluator_, deadline_, listener_);
-    const int decider = line.mover();
+    const int decider = history.mover();
     const State& next = successors_[index];
-    line.play(next);
-    const Backup backup = back_up(line, decider, lookahead);
-    line.undo();
+    history.play(next);
+    const Backup backup = back_up(history, decider, lookahead);
+    history.undo();
     if (listener_ && is_learnable(index)) {
       const Estimate for_mover =
           moves_[index].handed_over ? head_.flip(backup.estimate) : backup.estimate;
@@ -173,12 +174,12 @@ class Scorer {
     ranks_[index] = backup.rank;
   }
 
-  // The value of the line's last position for `side`.
-  Backup back_up(Line<G>& line, int side, Lookahead lookahead, int rolls = 0) {
-    const State state = line.state();
+  // The value of the history's last position for `side`.
+  Backup back_up(GameHistory<G>& history, int side, Lookahead lookahead, int rolls = 0) {
+    const State state = history.state();
     Backup backup{.estimate = Estimate::Zero(), .rank = 0, .has_leaf = false, .leaf = state};
     if constexpr (HasChance<G>) {
-      if (const Outcome outcome = line.outcome()) {
+      if (const Outcome outcome = history.outcome()) {
         backup.estimate = head_.exactly(score_for(side, game_, state, *outcome));
         return backup;
       }
@@ -190,8 +191,8 @@ class Scorer {
         // Every roll multiplies the work, so past the dice only the best move is looked into.
         lookahead.width = 1;
         for (const auto& [rolled, probability] : chances) {
-          line.try_dice(rolled);
-          backup.estimate += probability * back_up(line, side, lookahead, rolls + 1).estimate;
+          history.try_dice(rolled);
+          backup.estimate += probability * back_up(history, side, lookahead, rolls + 1).estimate;
         }
         backup.rank = head_.rank_of_value(head_.value(backup.estimate));
         backup.has_leaf = true;
@@ -199,10 +200,10 @@ class Scorer {
       }
     }
     if (deadline_ != nullptr && deadline_->has_passed()) return backup;
-    deeper_->score(line);
-    if (lookahead.depth > 1) deeper_->deepen(line, lookahead);
+    deeper_->score(history);
+    if (lookahead.depth > 1) deeper_->deepen(history, lookahead);
     const size_t best = first_best(deeper_->ranks());
-    const bool flipped = line.mover() != side;
+    const bool flipped = history.mover() != side;
     backup.estimate = flipped ? head_.flip(deeper_->estimate(best)) : deeper_->estimate(best);
     backup.rank = flipped ? -deeper_->ranks_[best] : deeper_->ranks_[best];
     if (const State* leaf = deeper_->leaf(best)) {

@@ -1,4 +1,4 @@
-// Plays the games that a student learns from: against itself, or against a fixed opponent.
+// Plays the games that a learner learns from: against itself, or against a fixed opponent.
 #pragma once
 
 #include <memory>
@@ -13,49 +13,49 @@ namespace tdplay {
 template <Game G>
 class GameActor final : public Actor {
  public:
-  using Starts = std::shared_ptr<const std::vector<Line<G>>>;
+  using Starts = std::shared_ptr<const std::vector<GameHistory<G>>>;
 
-  // Without a `seat`, the student takes each in turn. Without an opponent, it takes both.
-  GameActor(Student& student, Evaluator& evaluator, Policy policy, Starts starts,
+  // Without a `seat`, the learner takes each in turn. Without an opponent, it takes both.
+  GameActor(GameLearner& learner, Evaluator& evaluator, Policy policy, Starts starts,
             std::unique_ptr<Player<G>> opponent, std::optional<int> seat)
-      : student_(student),
+      : learner_(learner),
         policy_(std::move(policy)),
         starts_(std::move(starts)),
         opponent_(std::move(opponent)),
         seat_(seat),
-        line_(starts_->front()),
-        scorer_(line_.game(), evaluator, &no_deadline_, listener()) {}
+        history_(starts_->front()),
+        scorer_(history_.game(), evaluator, &no_deadline_, listener()) {}
 
   void begin(uint64_t game_number, const Clock& clock, uint64_t most_steps, Rng& rng) override {
-    line_ = (*starts_)[rng.below(starts_->size())];
+    history_ = (*starts_)[rng.below(starts_->size())];
     begin_at_random(rng);
     seat_now_ = seat_.value_or(static_cast<int>(game_number % 2));
     greedy_side_ = rng.uniform() < policy_.greedy_side ? static_cast<int>(rng.below(2)) : -1;
     rate_ = policy_.rate.at(clock);
     steps_ = 0;
     most_steps_ = most_steps;
-    student_.begin_game();
+    learner_.begin_game();
   }
 
   bool advance(uint32_t moves, Rng& rng) override {
     for (;; --moves) {
-      line_.roll_if_due(rng);
-      if (const Outcome outcome = line_.outcome()) {
-        student_.end_game(score_for(0, line_.game(), line_.state(), *outcome));
+      history_.roll_if_due(rng);
+      if (const Outcome outcome = history_.outcome()) {
+        learner_.end_game(score_for(0, history_.game(), history_.state(), *outcome));
         return true;
       }
-      if (steps_ > 0 && line_.quiet_moves() >= student_.method().patience) {
-        student_.end_game(0);
+      if (steps_ > 0 && history_.quiet_moves() >= learner_.method().patience) {
+        learner_.end_game(0);
         return true;
       }
       if (moves == 0) return false;
-      if (opponent_ && line_.mover() != seat_now_) {
-        line_.play(opponent_->choose(line_, rng));
+      if (opponent_ && history_.mover() != seat_now_) {
+        history_.play(opponent_->choose(history_, rng));
       } else if (steps_ < most_steps_) {
-        decide(line_.mover() == greedy_side_, rate_, rng);
+        decide(history_.mover() == greedy_side_, rate_, rng);
         ++steps_;
       } else {
-        student_.cut_game();
+        learner_.cut_game();
         return true;
       }
     }
@@ -65,9 +65,10 @@ class GameActor final : public Actor {
 
  private:
   [[gnu::flatten]] void decide(bool greedy, float rate, Rng& rng) {
-    const Method& method = student_.method();
-    scorer_.score(line_);
-    if (method.search_depth > 1) scorer_.deepen(line_, {method.search_depth, method.search_width});
+    const Method& method = learner_.method();
+    scorer_.score(history_);
+    if (method.search_depth > 1)
+      scorer_.deepen(history_, {method.search_depth, method.search_width});
     const Ranks ranks = scorer_.ranks();
     const size_t best = first_best(ranks);
     const size_t chosen = greedy ? fair_best(ranks, best, rng)
@@ -79,15 +80,15 @@ class GameActor final : public Actor {
       expected += method.slip * (after_slip() - expected);
     const StateOf<G>& next = scorer_.successors()[chosen];
     const StateOf<G>* learnt = scorer_.is_learnable(chosen) ? &next : nullptr;
-    if (method.lesson == Lesson::leaf) learnt = scorer_.leaf(chosen);
+    if (method.search_target == SearchTarget::leaf) learnt = scorer_.leaf(chosen);
     observe_next(learnt != nullptr ? *learnt : next);
-    student_.record({.chosen = estimate,
+    learner_.record({.chosen = estimate,
                      .expected = expected,
-                     .decider = line_.mover(),
+                     .decider = history_.mover(),
                      .explored = explored,
                      .learnable = learnt != nullptr,
-                     .averaged = is_chance(line_.game(), next) && scorer_.is_backed_up(chosen)});
-    line_.play(next);
+                     .averaged = is_chance(history_.game(), next) && scorer_.is_backed_up(chosen)});
+    history_.play(next);
   }
 
   // The mean over the moves that are not sure to lose.
@@ -103,16 +104,16 @@ class GameActor final : public Actor {
   }
 
   const uint8_t* observe_next(const StateOf<G>& state) {
-    uint8_t* observation = student_.next_observation();
-    observe(line_.game(), state, student_.evaluator.function.view, line_.game().mover(state),
+    uint8_t* observation = learner_.next_observation();
+    observe(history_.game(), state, learner_.evaluator.function.view, history_.game().mover(state),
             observation);
     return observation;
   }
 
   typename Scorer<G>::Listener listener() {
-    if (student_.method().lesson != Lesson::tree) return {};
+    if (learner_.method().search_target != SearchTarget::tree) return {};
     return [this](const StateOf<G>& state, const Estimate& value) {
-      student_.samples.add(observe_next(state), value.data());
+      learner_.samples.add(observe_next(state), value.data());
     };
   }
 
@@ -120,11 +121,11 @@ class GameActor final : public Actor {
   void begin_at_random(Rng& rng) {
     if (policy_.random_start == 0 || rng.below(3) == 0) return;
     for (uint32_t left = 1 + rng.below(policy_.random_start); left > 0; --left) {
-      line_.roll_if_due(rng);
-      if (line_.outcome()) return;
-      const StateOf<G> next = random_successor(line_.game(), line_.state(), rng, scratch_);
-      if (line_.outcome_after(next)) return;
-      line_.play(next);
+      history_.roll_if_due(rng);
+      if (history_.outcome()) return;
+      const StateOf<G> next = random_successor(history_.game(), history_.state(), rng, scratch_);
+      if (history_.outcome_after(next)) return;
+      history_.play(next);
     }
   }
 
@@ -138,12 +139,12 @@ class GameActor final : public Actor {
     return values_;
   }
 
-  Student& student_;
+  GameLearner& learner_;
   Policy policy_;
   Starts starts_;
   std::unique_ptr<Player<G>> opponent_;
   std::optional<int> seat_;
-  Line<G> line_;
+  GameHistory<G> history_;
   Deadline no_deadline_;
   Scorer<G> scorer_;
   States<G> scratch_;

@@ -32,11 +32,11 @@ constexpr size_t kWeightsCopiedPerSample = 256;
 }  // namespace
 
 Trainer::Trainer(std::shared_ptr<const ValueFunction> function, const Method& method,
-                 std::shared_ptr<Experience> experience, const ActorFactory& make_actor,
+                 std::shared_ptr<TrainingState> training, const ActorFactory& make_actor,
                  uint64_t longest_game, const Limits& budget, size_t threads)
     : function_(std::move(function)),
       method_(method),
-      experience_(std::move(experience)),
+      training_(std::move(training)),
       longest_game_(longest_game),
       budget_(budget),
       round_(function_->observation_size, function_->head.width()) {
@@ -46,8 +46,8 @@ Trainer::Trainer(std::shared_ptr<const ValueFunction> function, const Method& me
   // With online traces every move waits for the last update, so there are no rounds to share.
   if (method.online) threads = 1;
   // What half a game has taught cannot be taken back, and a run that stops must resume exactly.
-  pauses_in_games_ =
-      std::isfinite(budget.seconds) || !(method.online || method.lesson == Lesson::tree);
+  pauses_in_games_ = std::isfinite(budget.seconds) ||
+                     !(method.online || method.search_target == SearchTarget::tree);
   const size_t batch = model.batch_size();
   in_rounds_ = !method.online && (batch > 1 || method.replay_capacity > 0 || threads > 1);
   least_round_size_ = threads == 1 ? 1 : kSamplesPerThread * threads;
@@ -74,8 +74,8 @@ Trainer::Trainer(std::shared_ptr<const ValueFunction> function, const Method& me
     Worker& worker = *workers_.emplace_back(std::make_unique<Worker>(*function_, method));
     if (copy_) worker.copy_evaluator = std::make_unique<Evaluator>(*copy_);
     worker.actor =
-        make_actor(worker.student, copy_ ? *worker.copy_evaluator : worker.student.evaluator);
-    if (member < crew_size) crew_.push_back(worker.student.evaluator.workspace.get());
+        make_actor(worker.learner, copy_ ? *worker.copy_evaluator : worker.learner.evaluator);
+    if (member < crew_size) crew_.push_back(worker.learner.evaluator.workspace.get());
   }
 }
 
@@ -88,14 +88,14 @@ void Trainer::run(const Limits& pause) {
   if (copy_) pause_.seconds = std::min(pause_.seconds + 2 * kLongestRoundSeconds, budget_.seconds);
   out_of_games_ = false;
   stopwatch_ = {};
-  games_ = experience_->games;
-  steps_ = promised_steps_ = experience_->steps;
+  games_ = training_->games;
+  steps_ = promised_steps_ = training_->steps;
   for (const auto& worker : workers_) {
     if (!worker->game) continue;
     ++games_;
     promised_steps_ += worker->game->allowed_steps;
   }
-  pooled_ = experience_->pending.size();
+  pooled_ = training_->pending.size();
   Barrier team(threads());
   Barrier crew(crew_.size());
   try {
@@ -103,11 +103,11 @@ void Trainer::run(const Limits& pause) {
       const FlushToZero flush;
       if (in_rounds_) return work_in_rounds(member, team, crew);
       Worker& worker = *workers_[member];
-      for (bool more = true; more; worker.student.fit_own_samples()) more = play_one_game(worker);
+      for (bool more = true; more; worker.learner.fit_own_samples()) more = play_one_game(worker);
     });
   } catch (const Diverged& error) {
     save_counters();
-    throw diverged_near(experience_->steps, error);
+    throw diverged_near(training_->steps, error);
   } catch (...) {
     save_counters();
     throw;
@@ -116,16 +116,16 @@ void Trainer::run(const Limits& pause) {
 }
 
 void Trainer::save_counters() {
-  experience_->games = games_;
-  experience_->steps = steps_;
-  experience_->seconds += stopwatch_.seconds();
+  training_->games = games_;
+  training_->steps = steps_;
+  training_->seconds += stopwatch_.seconds();
   for (const auto& worker : workers_) {
-    if (worker->game) --experience_->games;  // so that a resumed run plays it again
-    const ErrorTally errors = std::exchange(worker->student.errors, {});
-    experience_->errors.squares += errors.squares;
-    experience_->errors.count += errors.count;
-    experience_->pending.append(worker->student.samples.bytes());
-    worker->student.samples.clear();
+    if (worker->game) --training_->games;  // so that a resumed run plays it again
+    const ErrorTally errors = std::exchange(worker->learner.errors, {});
+    training_->errors.squares += errors.squares;
+    training_->errors.count += errors.count;
+    training_->pending.append(worker->learner.samples.bytes());
+    worker->learner.samples.clear();
   }
 }
 
@@ -133,7 +133,7 @@ void Trainer::save_counters() {
 bool Trainer::play_one_game(Worker& worker) {
   const double seconds = seconds_now();
   if (!worker.game && !begin_game(worker, seconds)) return false;
-  worker.student.set_clock(worker.game->clock);
+  worker.learner.set_clock(worker.game->clock);
   if (!finish_game(worker, seconds)) return false;
   const uint64_t made = worker.actor->steps();
   steps_ += made;
@@ -161,9 +161,9 @@ bool Trainer::begin_game(Worker& worker, double seconds) {
   } while (!games_.compare_exchange_weak(number, number + 1));
 
   worker.game = GameUnderWay{.clock = budget_.clock(number, steps, seconds),
-                             .rng = Rng(experience_->seed, Stream::training, number),
+                             .rng = Rng(training_->seed, Stream::training, number),
                              .allowed_steps = allowed};
-  worker.student.set_clock(worker.game->clock);
+  worker.learner.set_clock(worker.game->clock);
   worker.actor->begin(number, worker.game->clock, allowed, worker.game->rng);
   return true;
 }
@@ -174,7 +174,7 @@ bool Trainer::finish_game(Worker& worker, double seconds) {
     worker.stride = seconds - before < kStrideSeconds ? std::min(2 * worker.stride, kLongestStride)
                                                       : std::max(worker.stride / 4, 1U);
     if (seconds >= budget_.seconds) {
-      worker.student.cut_game();
+      worker.learner.cut_game();
       break;
     }
     if (pauses_in_games_ && seconds >= pause_.seconds) return false;
@@ -196,7 +196,7 @@ void Trainer::work_in_rounds(size_t member, Barrier& team, Barrier& crew) {
     learn_round(member, crew);
     if (!copy_) team.wait();
 
-    const Samples& samples = worker.student.samples;
+    const Samples& samples = worker.learner.samples;
     while (pooled_ < round_size_) {
       const size_t had = samples.size();
       const bool finished = play_one_game(worker);
@@ -211,16 +211,16 @@ void Trainer::work_in_rounds(size_t member, Barrier& team, Barrier& crew) {
 }
 
 void Trainer::learn_round(size_t member, Barrier& crew) {
-  Student& student = workers_[member]->student;
-  student.set_clock(round_clock_);
+  GameLearner& learner = workers_[member]->learner;
+  learner.set_clock(round_clock_);
   if (by_side_) {
     for (const uint8_t* record : plan_) {
-      if (record[function_->cells] == member) student.fit_alone(record);
+      if (record[function_->cells] == member) learner.fit_alone(record);
     }
   } else if (member < crew_.size()) {
     const size_t shares = plan_.size() / function_->model->batch_size() * crew_.size();
     for (size_t share = member; share < shares; share += crew_.size()) {
-      student.fit({plan_.data() + plan_.size() * share / shares,
+      learner.fit({plan_.data() + plan_.size() * share / shares,
                    plan_.data() + plan_.size() * (share + 1) / shares},
                   {.members = crew_, .me = member, .barrier = &crew});
     }
@@ -243,19 +243,19 @@ bool Trainer::plan_round() {
     round_.append(samples.bytes());
     samples.clear();
   };
-  take(experience_->pending);
-  for (const auto& worker : workers_) take(worker->student.samples);
+  take(training_->pending);
+  for (const auto& worker : workers_) take(worker->learner.samples);
   for (size_t index = 0; index < round_.size(); ++index) plan_.push_back(round_.record(index));
 
-  Rng rng(experience_->seed, Stream::shuffling, experience_->rounds++);
+  Rng rng(training_->seed, Stream::shuffling, training_->rounds++);
   if (method_.replay_capacity > 0) plan_replay(rng);
   if (function_->model->batch_size() > 1) rng.shuffle(std::span(plan_));
   return true;
 }
 
 void Trainer::plan_replay(Rng& rng) {
-  const Samples& replay = experience_->replay;
-  for (const uint8_t* record : plan_) experience_->remember(record, method_.replay_capacity);
+  const Samples& replay = training_->replay;
+  for (const uint8_t* record : plan_) training_->remember(record, method_.replay_capacity);
   const float wanted = method_.replay_ratio * static_cast<float>(plan_.size());
   for (auto left = static_cast<size_t>(wanted + rng.uniform()); left > 0; --left) {
     plan_.push_back(replay.record(rng.below(replay.size())));

@@ -13,7 +13,7 @@
 #include <optional>
 #include <vector>
 
-#include "learning/student.hpp"
+#include "learning/game_learner.hpp"
 #include "support/random.hpp"
 
 namespace tdplay {
@@ -29,12 +29,12 @@ class Actor {
   // The decisions made in this game.
   virtual uint64_t steps() const = 0;
 };
-using ActorFactory = std::function<std::unique_ptr<Actor>(Student&, Evaluator&)>;
+using ActorFactory = std::function<std::unique_ptr<Actor>(GameLearner&, Evaluator&)>;
 
 class Trainer {
  public:
   Trainer(std::shared_ptr<const ValueFunction> function, const Method& method,
-          std::shared_ptr<Experience> experience, const ActorFactory& make_actor,
+          std::shared_ptr<TrainingState> training, const ActorFactory& make_actor,
           uint64_t longest_game, const Limits& budget, size_t threads);
 
   size_t threads() const { return workers_.size(); }
@@ -50,15 +50,15 @@ class Trainer {
     uint64_t allowed_steps;
   };
   struct alignas(kCacheLine) Worker {
-    Worker(const ValueFunction& function, const Method& method) : student(function, method) {}
-    Student student;
+    Worker(const ValueFunction& function, const Method& method) : learner(function, method) {}
+    GameLearner learner;
     std::unique_ptr<Evaluator> copy_evaluator;
     std::unique_ptr<Actor> actor;
     std::optional<GameUnderWay> game;
     uint32_t stride = 1;  // moves between readings of the clock
   };
 
-  double seconds_now() const { return experience_->seconds + stopwatch_.seconds(); }
+  double seconds_now() const { return training_->seconds + stopwatch_.seconds(); }
   bool play_one_game(Worker& worker);
   bool begin_game(Worker& worker, double seconds);
   bool finish_game(Worker& worker, double seconds);
@@ -72,7 +72,7 @@ class Trainer {
   std::shared_ptr<const ValueFunction> function_;
   std::unique_ptr<ValueFunction> copy_;  // what the team plays by, if not `function_`
   Method method_;
-  std::shared_ptr<Experience> experience_;
+  std::shared_ptr<TrainingState> training_;
   uint64_t longest_game_;
   Limits budget_;
   std::vector<std::unique_ptr<Worker>> workers_;

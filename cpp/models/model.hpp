@@ -112,6 +112,9 @@ class Model {
     return arrays;
   }
 
+  // Among the first `rows` inputs, those for which a weight or a slot is not zero.
+  std::vector<uint32_t> used_rows(size_t rows) const;
+
   void copy_weights(const Model& from) {
     const std::vector<std::span<float>> targets = weight_arrays();
     for (size_t index = 0; const std::span<float> source : from.weight_arrays())

@@ -34,18 +34,18 @@ class AgentPlayer final : public Player<G> {
         scorer_(game, evaluator_, &deadline_),
         alpha_beta_(game, evaluator_, deadline_) {}
 
-  State choose(Line<G>& line, Rng& rng) override {
-    if (limits.depth > 1) return successors()[think(line, rng, false).front().index];
+  State choose(GameHistory<G>& history, Rng& rng) override {
+    if (limits.depth > 1) return successors()[think(history, rng, false).front().index];
     deadline_ = Deadline();
-    scorer_.score(line);
+    scorer_.score(history);
     return successors()[fair_best(scorer_.ranks(), first_best(scorer_.ranks()), rng)];
   }
 
   // The moves, best first. Without `value_all`, only the first one's value is exact.
-  const std::vector<Candidate>& think(Line<G>& line, Rng& rng, bool value_all) {
+  const std::vector<Candidate>& think(GameHistory<G>& history, Rng& rng, bool value_all) {
     const Deadline deadline(limits.seconds);
     deadline_ = Deadline();
-    scorer_.score(line);
+    scorer_.score(history);
     candidates_.clear();
     for (size_t index = 0; index < successors().size(); ++index) {
       const float rank = scorer_.ranks()[index];
@@ -53,7 +53,7 @@ class AgentPlayer final : public Player<G> {
       candidates_.push_back(
           {index,
            rank,
-           scorer_.is_settled(index) ? estimate : discounted(line, rank, estimate),
+           scorer_.is_settled(index) ? estimate : discounted(history, rank, estimate),
            {}});
     }
     rng.shuffle(std::span(candidates_));
@@ -62,10 +62,11 @@ class AgentPlayer final : public Player<G> {
     if (limits.depth == 1 || (candidates_.size() == 1 && !value_all)) return candidates_;
 
     deadline_ = deadline;
-    const bool has_chance = line.game().info().has_chance;
+    const bool has_chance = history.game().info().has_chance;
     if (!has_chance) alpha_beta_.begin(table_size(), limits.seconds != HUGE_VAL);
-    while (depth_ < limits.depth && !is_decided(line, value_all)) {
-      if (!(has_chance ? average_deeper(line, value_all) : search_deeper(line, value_all))) break;
+    while (depth_ < limits.depth && !is_decided(history, value_all)) {
+      if (!(has_chance ? average_deeper(history, value_all) : search_deeper(history, value_all)))
+        break;
       sort();
       ++depth_;
     }
@@ -89,32 +90,33 @@ class AgentPlayer final : public Player<G> {
   }
 
   // A certain result is final once no quicker one can lie beyond the depth searched.
-  bool is_decided(const Line<G>& line, bool value_all) const {
+  bool is_decided(const GameHistory<G>& history, bool value_all) const {
     const auto is_final = [&](const Candidate& candidate) {
       return scorer_.is_settled(candidate.index)
                  ? value_all || candidate.rank > kCertain / 2
                  : is_certain(candidate.rank) &&
-                       moves_to_end(line, candidate.rank) <= static_cast<float>(depth_);
+                       moves_to_end(history, candidate.rank) <= static_cast<float>(depth_);
     };
     return value_all ? std::ranges::all_of(candidates_, is_final) : is_final(candidates_.front());
   }
-  static float moves_to_end(const Line<G>& line, float rank) {
-    return kCertain - std::abs(rank) - static_cast<float>(line.moves());
+  static float moves_to_end(const GameHistory<G>& history, float rank) {
+    return kCertain - std::abs(rank) - static_cast<float>(history.moves());
   }
 
-  bool search_deeper(Line<G>& line, bool value_all) {
-    const int depth = AlphaBeta<G>::depth_after(line, scorer_.ranks(), depth_ + 1);
+  bool search_deeper(GameHistory<G>& history, bool value_all) {
+    const int depth = AlphaBeta<G>::depth_after(history, scorer_.ranks(), depth_ + 1);
     std::vector<Candidate> deeper = candidates_;
     float floor = -HUGE_VALF;
     for (Candidate& candidate : deeper) {
       if (!scorer_.is_settled(candidate.index)) {
-        candidate.rank = alpha_beta_.rank_move(line, successors()[candidate.index], depth, floor,
+        candidate.rank = alpha_beta_.rank_move(history, successors()[candidate.index], depth, floor,
                                                candidate.continuation);
         if (deadline_.had_passed()) return false;
-        const bool handed_over = line.game().mover(successors()[candidate.index]) != line.mover();
+        const bool handed_over =
+            history.game().mover(successors()[candidate.index]) != history.mover();
         const Estimate& answer = alpha_beta_.main_estimate();
         candidate.estimate =
-            discounted(line, candidate.rank, handed_over ? head().flip(answer) : answer);
+            discounted(history, candidate.rank, handed_over ? head().flip(answer) : answer);
       }
       if (value_all || candidate.rank <= floor) continue;
       floor = candidate.rank;
@@ -127,16 +129,16 @@ class AgentPlayer final : public Player<G> {
   }
 
   // A certain result is discounted by its distance, however it was found.
-  Estimate discounted(const Line<G>& line, float rank, const Estimate& estimate) const {
+  Estimate discounted(const GameHistory<G>& history, float rank, const Estimate& estimate) const {
     if (!is_certain(rank)) return estimate;
     return head().exactly(std::copysign(head().max_score(), rank) *
-                          std::pow(function_->discount, moves_to_end(line, rank) - 1));
+                          std::pow(function_->discount, moves_to_end(history, rank) - 1));
   }
 
   // Each further ply looks into fewer moves: those that the last one liked best.
-  bool average_deeper(Line<G>& line, bool value_all) {
+  bool average_deeper(GameHistory<G>& history, bool value_all) {
     const size_t width = value_all ? 0 : (depth_ == 1 ? 8 : 4);
-    scorer_.deepen(line, {.depth = depth_ + 1, .width = width});
+    scorer_.deepen(history, {.depth = depth_ + 1, .width = width});
     if (deadline_.had_passed()) return false;
     for (Candidate& candidate : candidates_) {
       candidate.rank = scorer_.ranks()[candidate.index];

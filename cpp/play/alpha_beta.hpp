@@ -33,10 +33,11 @@ class AlphaBeta {
   }
 
   // The rank of a move for the side making it, exact if above `floor`, and the play that follows.
-  float rank_move(Line<G>& line, const State& next, int depth, float floor,
+  float rank_move(GameHistory<G>& history, const State& next, int depth, float floor,
                   std::vector<State>& main_line) {
-    float rank = floor == -HUGE_VALF ? HUGE_VALF : after(line, next, depth, floor, above(floor), 0);
-    if (rank > floor) rank = after(line, next, depth, floor, HUGE_VALF, 0);
+    float rank =
+        floor == -HUGE_VALF ? HUGE_VALF : after(history, next, depth, floor, above(floor), 0);
+    if (rank > floor) rank = after(history, next, depth, floor, HUGE_VALF, 0);
     main_line = ply(0).main_line;
     return rank;
   }
@@ -46,10 +47,10 @@ class AlphaBeta {
   const Estimate& main_estimate() { return ply(0).estimate; }
 
   // The depth left after one of these moves.
-  static int depth_after(const Line<G>& line, Ranks ranks, int depth) {
+  static int depth_after(const GameHistory<G>& history, Ranks ranks, int depth) {
     const auto playable =
         std::ranges::count_if(ranks, [](float rank) { return rank > -kCertain / 2; });
-    return playable <= 1 || is_forced(line.game(), line.state()) ? depth : depth - 1;
+    return playable <= 1 || is_forced(history.game(), history.state()) ? depth : depth - 1;
   }
 
  private:
@@ -82,12 +83,13 @@ class AlphaBeta {
     return *plies_[height];
   }
 
-  float after(Line<G>& line, const State& next, int depth, float alpha, float beta, size_t height) {
-    const bool handed_over = game_.mover(next) != line.mover();
-    line.play(next);
-    const float rank = handed_over ? -search(line, depth, -beta, -alpha, height)
-                                   : search(line, depth, alpha, beta, height);
-    line.undo();
+  float after(GameHistory<G>& history, const State& next, int depth, float alpha, float beta,
+              size_t height) {
+    const bool handed_over = game_.mover(next) != history.mover();
+    history.play(next);
+    const float rank = handed_over ? -search(history, depth, -beta, -alpha, height)
+                                   : search(history, depth, alpha, beta, height);
+    history.undo();
     return rank;
   }
 
@@ -98,36 +100,36 @@ class AlphaBeta {
   }
 
   // Positions that differ only in how near a draw they are must not share an entry.
-  uint64_t key_of(const Line<G>& line) const {
+  uint64_t key_of(const GameHistory<G>& history) const {
     constexpr uint32_t kFarFromDraw = 24;
-    const uint32_t left = line.moves_before_draw();
-    return game_.key(line.state()) ^ salt_ ^ (left < kFarFromDraw ? mix(left) : 0);
+    const uint32_t left = history.moves_before_draw();
+    return game_.key(history.state()) ^ salt_ ^ (left < kFarFromDraw ? mix(left) : 0);
   }
 
-  uint64_t repeats_at(const Line<G>& line, size_t height) {
-    if (line.quiet_moves() == 0) return 0;
-    const auto earlier = line.states().first(line.states().size() - 1);
-    const auto quiet = earlier.last(std::min<size_t>(line.quiet_moves(), earlier.size()));
-    const bool repeated = std::ranges::find(quiet, line.state()) != quiet.end();
+  uint64_t repeats_at(const GameHistory<G>& history, size_t height) {
+    if (history.quiet_moves() == 0) return 0;
+    const auto earlier = history.states().first(history.states().size() - 1);
+    const auto quiet = earlier.last(std::min<size_t>(history.quiet_moves(), earlier.size()));
+    const bool repeated = std::ranges::find(quiet, history.state()) != quiet.end();
     return (height > 0 ? ply(height - 1).repeats : 0) +
-           (repeated ? mix(game_.key(line.state())) : 0);
+           (repeated ? mix(game_.key(history.state())) : 0);
   }
 
-  float search(Line<G>& line, int depth, float alpha, float beta, size_t height) {
+  float search(GameHistory<G>& history, int depth, float alpha, float beta, size_t height) {
     Ply& here = ply(height);
     here.main_line.clear();
     if (deadline_.has_passed()) return 0;
-    const auto moves = static_cast<float>(line.moves());
-    here.repeats = repeats_at(line, height);
-    const uint64_t key = key_of(line) ^ here.repeats;
+    const auto moves = static_cast<float>(history.moves());
+    here.repeats = repeats_at(history, height);
+    const uint64_t key = key_of(history) ^ here.repeats;
     const Entry known = table_[key & mask_];
     if (known.key == key && settles(known, moved_by(known.rank, -moves), depth, alpha, beta)) {
       return moved_by(known.rank, -moves);
     }
 
-    here.scorer.score(line);
+    here.scorer.score(history);
     const Ranks ranks = here.scorer.ranks();
-    const int next_depth = height + 1 >= kDeepest ? 0 : depth_after(line, ranks, depth);
+    const int next_depth = height + 1 >= kDeepest ? 0 : depth_after(history, ranks, depth);
     here.untried.assign(ranks.begin(), ranks.end());
     if (next_depth > 0 && known.key == key && known.move < ranks.size())
       here.untried[known.move] = HUGE_VALF;
@@ -140,8 +142,9 @@ class AlphaBeta {
       here.untried[move] = -HUGE_VALF;
       const State& next = here.scorer.successors()[move];
       const bool is_leaf = next_depth == 0 || here.scorer.is_settled(move);
-      const float rank =
-          is_leaf ? ranks[move] : try_move(line, next, next_depth, tried, alpha, beta, height + 1);
+      const float rank = is_leaf
+                             ? ranks[move]
+                             : try_move(history, next, next_depth, tried, alpha, beta, height + 1);
       if (deadline_.had_passed()) return 0;
       if (rank <= best) continue;
       best = rank;
@@ -154,7 +157,7 @@ class AlphaBeta {
       } else {
         const Ply& below = ply(height + 1);
         std::ranges::copy(below.main_line, std::back_inserter(here.main_line));
-        const bool handed_over = game_.mover(next) != line.mover();
+        const bool handed_over = game_.mover(next) != history.mover();
         here.estimate = handed_over ? here.scorer.head().flip(below.estimate) : below.estimate;
       }
     }
@@ -166,17 +169,17 @@ class AlphaBeta {
   }
 
   // After the first move, a narrow search asks only whether a move is any better.
-  float try_move(Line<G>& line, const State& next, int depth, size_t tried, float alpha, float beta,
-                 size_t height) {
-    if (tried == 0) return after(line, next, depth, alpha, beta, height);
+  float try_move(GameHistory<G>& history, const State& next, int depth, size_t tried, float alpha,
+                 float beta, size_t height) {
+    if (tried == 0) return after(history, next, depth, alpha, beta, height);
     const int reduced =
         std::max(1, depth - (tried > 2 && depth > 4 ? 3 : (tried > 1 || depth > 4 ? 2 : 1)));
     if (selective_ && reduced < depth && !is_certain(alpha)) {
-      const float rank = after(line, next, reduced, alpha, above(alpha), height);
+      const float rank = after(history, next, reduced, alpha, above(alpha), height);
       if (rank <= alpha) return rank;
     }
-    const float rank = after(line, next, depth, alpha, std::min(beta, above(alpha)), height);
-    return rank > alpha && rank < beta ? after(line, next, depth, alpha, beta, height) : rank;
+    const float rank = after(history, next, depth, alpha, std::min(beta, above(alpha)), height);
+    return rank > alpha && rank < beta ? after(history, next, depth, alpha, beta, height) : rank;
   }
 
   const G& game_;

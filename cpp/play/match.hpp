@@ -52,13 +52,13 @@ class Match {
     const auto play_games = [&](size_t) {
       const std::array players{make_player(0), make_player(1)};
       States<G> scratch;
-      Line<G> line(game_, game_.start());
+      GameHistory<G> history(game_, game_.start());
       RandomPlayer<G> opener;
       for (size_t number = next++; number < results.size(); number = next++) {
         poll_interrupt();
-        Rng dice = begin(line, number, opener);
-        results[number] = finish(line, number, dice, players, opener);
-        if (settings_.recording) append_script(line, scratch, results[number].script);
+        Rng dice = begin(history, number, opener);
+        results[number] = finish(history, number, dice, players, opener);
+        if (settings_.recording) append_script(history, scratch, results[number].script);
         results[number].finished = true;
       }
     };
@@ -73,21 +73,21 @@ class Match {
   }
 
   // Plays a game's opening, and returns the generator of its dice.
-  Rng begin(Line<G>& line, size_t number, RandomPlayer<G>& opener) const {
+  Rng begin(GameHistory<G>& history, size_t number, RandomPlayer<G>& opener) const {
     const size_t index = number / settings_.games_per_opening;
     if (index >= chosen_) choose_openings(index);
-    open(line, openings_[index], opener);
+    open(history, openings_[index], opener);
     return {settings_.seed, Stream::dice, index};
   }
 
  private:
-  void open(Line<G>& line, uint64_t opening, RandomPlayer<G>& opener) const {
+  void open(GameHistory<G>& history, uint64_t opening, RandomPlayer<G>& opener) const {
     Rng rng(settings_.seed, Stream::openings, opening);
-    line.restart(game_.start());
+    history.restart(game_.start());
     for (int move = 0; move < settings_.opening_moves; ++move) {
-      line.roll_if_due(rng);
-      if (line.outcome()) return;
-      line.play(opener.choose(line, rng));
+      history.roll_if_due(rng);
+      if (history.outcome()) return;
+      history.play(opener.choose(history, rng));
     }
   }
 
@@ -99,13 +99,13 @@ class Match {
     poll_interrupt();
     const std::scoped_lock lock(choosing_);
     if (needed < chosen_) return;
-    Line<G> line(game_, game_.start());
+    GameHistory<G> history(game_, game_.start());
     RandomPlayer<G> opener;
     const size_t end = std::min(needed + kBlock, openings_.size());
     for (size_t index = chosen_; index < end; ++index) {
       for (int tries = settings_.opening_moves == 0 ? 0 : kTries; tries > 0; --tries) {
-        open(line, ++candidate_, opener);
-        if (!line.outcome() && used_.insert(game_.key(line.state())).second) break;
+        open(history, ++candidate_, opener);
+        if (!history.outcome() && used_.insert(game_.key(history.state())).second) break;
         if (tries == kTries / 2) used_.clear();
       }
       openings_[index] = candidate_;
@@ -113,20 +113,21 @@ class Match {
     chosen_ = end;
   }
 
-  GameResult finish(Line<G>& line, size_t number, Rng& dice,
+  GameResult finish(GameHistory<G>& history, size_t number, Rng& dice,
                     const std::array<std::unique_ptr<Player<G>>, 2>& players,
                     Player<G>& random) const {
     const int first_seat = static_cast<int>(number % 2);
 
     Rng rng(settings_.seed, Stream::play, number);
-    for (line.roll_if_due(dice); !line.outcome(); line.roll_if_due(dice)) {
+    for (history.roll_if_due(dice); !history.outcome(); history.roll_if_due(dice)) {
       const bool at_random = settings_.epsilon > 0 && rng.uniform() < settings_.epsilon;
-      line.play(
-          (at_random ? random : *players[line.mover() == first_seat ? 0 : 1]).choose(line, rng));
+      history.play((at_random ? random : *players[history.mover() == first_seat ? 0 : 1])
+                       .choose(history, rng));
     }
     uint64_t signature = first_seat;
-    for (const StateOf<G>& state : line.states()) signature = mix(signature + game_.key(state) + 1);
-    return {.score = score_for(first_seat, game_, line.state(), line.outcome().value_or(0)),
+    for (const StateOf<G>& state : history.states())
+      signature = mix(signature + game_.key(state) + 1);
+    return {.score = score_for(first_seat, game_, history.state(), history.outcome().value_or(0)),
             .signature = signature,
             .script = {}};
   }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "games/counting.hpp"
-#include "games/line.hpp"
+#include "games/game_history.hpp"
 
 namespace tdplay {
 
@@ -16,15 +16,15 @@ class MctsPlayer final : public Player<G> {
   MctsPlayer(const G& game, uint32_t simulations, float exploration)
       : game_(game), simulations_(simulations), exploration_(exploration), rollouts_(game) {}
 
-  StateOf<G> choose(Line<G>& line, Rng& rng) override {
-    nodes_.assign(1, {.state = line.state()});
+  StateOf<G> choose(GameHistory<G>& history, Rng& rng) override {
+    nodes_.assign(1, {.state = history.state()});
     expand(0, rng);
     if (nodes_[0].children == 1) return nodes_[1].state;
     for (uint32_t simulation = 0; simulation < simulations_; ++simulation) {
       if (simulation % 64 == 0) poll_interrupt();
-      simulate(line.moves(), rng);
+      simulate(history.moves(), rng);
     }
-    const float sign = line.mover() == 0 ? 1 : -1;
+    const float sign = history.mover() == 0 ? 1 : -1;
     return nodes_[best_child(0,
                              [&](const Node& child) {
                                return child.visits + sign * child.total / (2 * child.visits + 1);

@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "games/line.hpp"
+#include "games/game_history.hpp"
 #include "learning/policy.hpp"
 #include "support/team.hpp"
 
@@ -14,8 +14,8 @@ namespace tdplay {
 template <Game G>
 class RandomPlayer final : public Player<G> {
  public:
-  StateOf<G> choose(Line<G>& line, Rng& rng) override {
-    return random_successor(line.game(), line.state(), rng, scratch_);
+  StateOf<G> choose(GameHistory<G>& history, Rng& rng) override {
+    return random_successor(history.game(), history.state(), rng, scratch_);
   }
 
  private:
@@ -30,11 +30,11 @@ class PerfectPlayer final : public Player<G> {
     require(game.info().solvable, "there is a perfect player for tic-tac-toe only");
   }
 
-  StateOf<G> choose(Line<G>& line, Rng& rng) override {
-    list_successors(game_, line.state(), successors_);
+  StateOf<G> choose(GameHistory<G>& history, Rng& rng) override {
+    list_successors(game_, history.state(), successors_);
     values_.clear();
     for (const auto& next : successors_)
-      values_.push_back(score_for(line.mover(), game_, next, solve(next)));
+      values_.push_back(score_for(history.mover(), game_, next, solve(next)));
     return successors_[fair_best(values_, first_best(values_), rng)];
   }
 

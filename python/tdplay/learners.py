@@ -155,7 +155,7 @@ class _ForGames(_Learner, frozen=True, kw_only=True):
             replay.ratio if replay else 0.0,
             search.depth,
             search.width or 0,
-            _core.Lesson[search.learn],
+            _core.SearchTarget[search.learn],
             self.patience or 2**32 - 1,
             self.slip,
         )

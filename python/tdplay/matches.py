@@ -170,7 +170,7 @@ def _play_in_batches(
     for done in range(0, count, BATCH_GAMES):
         size = min(BATCH_GAMES, count - done)
         batch_seed = int(rng.integers(2**63)) if done else seed
-        games = _core.Lockstep.of_match(game.native, size, batch_seed, opening_moves)
+        games = _core.GameBatch.of_match(game.native, size, batch_seed, opening_moves)
         first_side = np.arange(size) % 2
         for which, sides in turns(games):
             firsts_turn = sides == first_side[which]
@@ -185,7 +185,7 @@ def _play_in_batches(
 
 def _mover(
     player: Player, game: Game, rng: np.random.Generator
-) -> Callable[[_core.Lockstep, Indices], None]:
+) -> Callable[[_core.GameBatch, Indices], None]:
     if choose := batch_chooser(player):
         return lambda games, which: games.play(which, choose(games, which, rng))
     spec = native_player(player, game)

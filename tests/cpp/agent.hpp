@@ -34,10 +34,10 @@ class Agent {
       : game_(game),
         recipe_(recipe),
         function_(make_function()),
-        experience_(std::make_shared<Experience>(function_->observation_size,
-                                                 function_->head.width(), 0)) {}
+        training_(std::make_shared<TrainingState>(function_->observation_size,
+                                                  function_->head.width(), 0)) {}
 
-  const Experience& experience() const { return *experience_; }
+  const TrainingState& training() const { return *training_; }
 
   // Returns the number of threads that were used.
   size_t train(const Limits& budget, size_t threads = 1) {
@@ -47,12 +47,13 @@ class Agent {
                         .replay_capacity = recipe_.replay_capacity,
                         .replay_ratio = 1};
     const Policy policy{.rate = constant(recipe_.epsilon), .custom = {}};
-    const auto starts = std::make_shared<std::vector<Line<G>>>(1, Line<G>(game_, game_.start()));
-    const auto make_actor = [&](Student& student, Evaluator& evaluator) {
-      return std::make_unique<GameActor<G>>(student, evaluator, policy, starts, nullptr,
+    const auto starts =
+        std::make_shared<std::vector<GameHistory<G>>>(1, GameHistory<G>(game_, game_.start()));
+    const auto make_actor = [&](GameLearner& learner, Evaluator& evaluator) {
+      return std::make_unique<GameActor<G>>(learner, evaluator, policy, starts, nullptr,
                                             std::nullopt);
     };
-    Trainer trainer(function_, method, experience_, make_actor, game_.info().move_cap, budget,
+    Trainer trainer(function_, method, training_, make_actor, game_.info().move_cap, budget,
                     threads);
     trainer.run({});
     return trainer.threads();
@@ -61,9 +62,9 @@ class Agent {
   // Each move's value for the side making it.
   std::vector<float> values(const StateOf<G>& state, int depth = 1) const {
     AgentPlayer<G> player(game_, function_, {.depth = depth});
-    Line<G> line(game_, state);
+    GameHistory<G> history(game_, state);
     Rng rng(0, Stream::play);
-    const auto& candidates = player.think(line, rng, true);
+    const auto& candidates = player.think(history, rng, true);
     std::vector<float> values(candidates.size());
     for (const auto& candidate : candidates) {
       values[candidate.index] = player.head().value(candidate.estimate);
@@ -107,7 +108,7 @@ class Agent {
   const G& game_;
   Recipe recipe_;
   std::shared_ptr<ValueFunction> function_;
-  std::shared_ptr<Experience> experience_;
+  std::shared_ptr<TrainingState> training_;
 };
 
 inline std::vector<float> scores(const std::vector<GameResult>& results) {

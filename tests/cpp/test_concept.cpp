@@ -23,8 +23,8 @@ void check_learnt(const GraphGame& game, const std::vector<std::pair<int, std::v
 
 int mcts_move(const GraphGame& game) {
   Rng rng(0, Stream::play);
-  Line line(game, game.start());
-  return MctsPlayer<GraphGame>(game, 1000, 1.4F).choose(line, rng);
+  GameHistory history(game, game.start());
+  return MctsPlayer<GraphGame>(game, 1000, 1.4F).choose(history, rng);
 }
 
 TEST(moving_again_and_winning_is_worth_one_in_both_positions) {
@@ -86,7 +86,7 @@ TEST(dice_are_branches_but_not_moves) {
   check(counts.steps == 10'000 + counts.first_wins + counts.second_wins);
   check_near({static_cast<float>(counts.first_wins), static_cast<float>(counts.second_wins)},
              {3750, 1250}, 250);
-  check_throws("dice", [&] { Line(game, 2).play(std::string_view("3")); });
+  check_throws("dice", [&] { GameHistory(game, 2).play(std::string_view("3")); });
 }
 
 TEST(both_seats_of_a_match_get_the_same_dice) {
@@ -105,7 +105,7 @@ TEST(an_endless_game_is_drawn_at_the_cap) {
   check_learnt(game, {{0, {0}}, {1, {0}}});
   Agent agent(game, {});
   agent.train({.games = 10});
-  check(agent.experience().steps == 70);
+  check(agent.training().steps == 70);
   check_near(scores(agent.play_random(2)), {0, 0});
   check(playouts(game, 10, 0).steps == 70);
 }

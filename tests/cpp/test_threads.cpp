@@ -15,10 +15,10 @@ void check_team_learns(Recipe recipe, Place place = Place::current()) {
   recipe.epsilon = 0.3;
   Agent agent(game, recipe);
   check(agent.train({.games = 2000}, kThreads) == kThreads, "threads", place);
-  check(agent.experience().games == 2000, "games", place);
-  const uint64_t steps = agent.experience().steps + 5000;
+  check(agent.training().games == 2000, "games", place);
+  const uint64_t steps = agent.training().steps + 5000;
   agent.train({.steps = steps}, kThreads);
-  check(agent.experience().steps == steps, "steps", place);
+  check(agent.training().steps == steps, "steps", place);
 
   const std::vector<float> before = scores(Agent(game, recipe).play_random(1000));
   const std::vector<float> after = scores(agent.play_random(1000, kThreads));

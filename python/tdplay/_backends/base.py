@@ -28,7 +28,7 @@ class Backend:
 
     config: Config
     model: _core.Model
-    experience: _core.Experience
+    training: _core.TrainingState
     index: _core.StateIndex | None = None
     target: _core.Model | None = None  # DQN's
     support: Support | None = None  # of the logs that it was fitted to
@@ -110,7 +110,7 @@ class Backend:
 
     def current_support(self) -> Support | None:
         """Training lifts it."""
-        return None if self.experience.steps else self.support
+        return None if self.training.steps else self.support
 
     def needs_support(self) -> bool:
         """Whether the weights alone could choose an action that no log has shown."""

@@ -13,7 +13,7 @@ from tdplay.games._game import native_position
 BATCH_GAMES = 2000  # even, so that no pair of games is split
 
 
-def turns(games: _core.Lockstep) -> Iterator[tuple[Indices, NDArray[np.int8]]]:
+def turns(games: _core.GameBatch) -> Iterator[tuple[Indices, NDArray[np.int8]]]:
     """The unfinished games and their movers, until there are none. The caller makes the moves."""
     while True:
         deciders = games.deciders()
@@ -22,14 +22,14 @@ def turns(games: _core.Lockstep) -> Iterator[tuple[Indices, NDArray[np.int8]]]:
         yield which, deciders[which]
 
 
-def of_position(game: Game, position: Position) -> _core.Lockstep:
+def of_position(game: Game, position: Position) -> _core.GameBatch:
     """A batch of one position that has a move to make."""
     native = native_position(position)
     if position.game is not game:
         raise ValueError(f"an agent that plays {game.name} cannot play {position.game.name}")
     if position.outcome is not None:
         raise ValueError("the game is over, so there is no move to make")
-    games = _core.Lockstep.of_positions(game.native, [native])
+    games = _core.GameBatch.of_positions(game.native, [native])
     if games.deciders()[0] < 0:
         raise ValueError("the dice are due: call position.roll first")
     return games

@@ -68,7 +68,7 @@ class GameBackend(Backend):
             learner.draw,
             learner.tactics,
         )
-        self.experience = _core.Experience(self.view.observation_size, head.width(), seed)
+        self.training = _core.TrainingState(self.view.observation_size, head.width(), seed)
         self._player = game.native.player(self.native_spec())
 
     def layout(self) -> dict[str, str]:
@@ -150,7 +150,7 @@ class GameBackend(Backend):
             self.game.native,
             self.function,
             learner.game_method(),
-            self.experience,
+            self.training,
             policy.native(),
             [position.native for position in starts],
             opponent,

@@ -91,8 +91,8 @@ def fit(
     epochs = checked("epochs", epochs, Count | None)
     step_size = checked("step_size", step_size, Rate | None)
     model.require_used(epochs, step_size)
-    backend.experience.rounds += 1  # so that a second fit shuffles in another order
-    rng = np.random.default_rng([backend.seed, backend.experience.rounds])
+    backend.training.rounds += 1  # so that a second fit shuffles in another order
+    rng = np.random.default_rng([backend.seed, backend.training.rounds])
     if isinstance(backend, TaskBackend):
         batch = require_transitions(data, backend.spec)
         iterations = iterations or (10_000 if model.is_exact else 100)

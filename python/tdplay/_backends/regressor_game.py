@@ -61,20 +61,20 @@ class RegressorGameBackend(GameBackend):
         batch = of_position(self.game, position)
         return self.regressor.successors(batch, np.zeros(1, np.int64))
 
-    def choose(self, games: _core.Lockstep, which: Indices, rng: np.random.Generator) -> Indices:
+    def choose(self, games: _core.GameBatch, which: Indices, rng: np.random.Generator) -> Indices:
         moves = self.regressor.successors(games, which)
         return moves.best_rows(moves.ranks(), rng) - moves.firsts
 
     def _round(self, run: Run, now: self_play.RateNow, rng: np.random.Generator) -> float:
-        model, experience, learner = self.regressor, self.experience, self.config.learner
+        model, training, learner = self.regressor, self.training, self.config.learner
         assert isinstance(learner, GameLearner)
         count = model.settings.batch or (100 if model.is_incremental else 2000)
         if run.unit != "seconds":
             # Until some games have shown their length, a budget in steps is approached warily.
-            length = self.experience.steps / self.experience.games if self.experience.games else 100
+            length = self.training.steps / self.training.games if self.training.games else 100
             each = length if run.unit == "steps" else 1
-            count = min(count, math.ceil(run.remaining(experience) / each))
-        batch = _core.Lockstep.of_match(self.game.native, count, int(rng.integers(2**63)), 0)
+            count = min(count, math.ceil(run.remaining(training) / each))
+        batch = _core.GameBatch.of_match(self.game.native, count, int(rng.integers(2**63)), 0)
         history = self_play.play(model, batch, self.config.policy, now, rng)
         observations, targets, values = self_play.lambda_returns(
             history, learner, now(getattr(learner, "lam", 1.0)), self.game.native.max_score()
@@ -84,6 +84,6 @@ class RegressorGameBackend(GameBackend):
             if not model.is_incremental:
                 observations, targets = model.remember(observations, targets)
             model.fit(observations, targets, None, model.step_sizes(1), rng)
-        experience.games += count
-        experience.steps += sum(len(turn.which) for turn in history)
+        training.games += count
+        training.steps += sum(len(turn.which) for turn in history)
         return float(errors @ errors) / max(1, len(errors))

@@ -88,15 +88,15 @@ class RegressorTaskBackend(TaskBackend):
         return trainer._replace(completed=completed)
 
     def _round(self, run: Run, now: self_play.RateNow, rng: np.random.Generator) -> float:
-        model, experience = self.regressor, self.experience
+        model, training = self.regressor, self.training
         count, longest = model.settings.batch or 20, _LONGEST_EPISODE
         if run.unit == "games":
-            count = min(count, int(run.remaining(experience)))
+            count = min(count, int(run.remaining(training)))
         if run.unit == "steps":
-            left = int(run.remaining(experience))
+            left = int(run.remaining(training))
             count = min(
                 count,
-                math.ceil(left * max(1, self.experience.games) / max(1, self.experience.steps)),
+                math.ceil(left * max(1, self.training.games) / max(1, self.training.steps)),
                 left,
             )
             longest = min(longest, left // count)
@@ -114,8 +114,8 @@ class RegressorTaskBackend(TaskBackend):
         model.restrict(None)  # play now tries any action that is overrated, and so corrects it
         _, error = iterate(model, batch, None, now, sizes, rng)
         self._returns += map(_return, episodes)
-        experience.games += count
-        experience.steps += len(steps)
+        training.games += count
+        training.steps += len(steps)
         return error**2
 
 

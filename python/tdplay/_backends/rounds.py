@@ -37,22 +37,22 @@ def in_rounds(
 ) -> Trainer:
     if opponent is not None or starts:
         raise ValueError("a regressor trains by itself, so it takes no opponent or starts")
-    experience = model.backend.experience
+    training = model.backend.training
     if run != model.backend.run:
-        model.budget = run.remaining(experience)
+        model.budget = run.remaining(training)
     errors: list[float] = []
 
     def now(rate: Rate) -> float:
-        age = experience.games if getattr(rate, "games", None) else experience.steps
-        spent = 1 - run.remaining(experience) / model.budget
+        age = training.games if getattr(rate, "games", None) else training.steps
+        spent = 1 - run.remaining(training) / model.budget
         return native_rate(rate).at(spent if spans_budget(rate) else age)
 
     def train(pause: _core.Limits) -> None:
         started = time.perf_counter()
-        rng = np.random.default_rng([model.backend.seed, experience.rounds])
+        rng = np.random.default_rng([model.backend.seed, training.rounds])
         errors.append(play_round(run, now, rng))
-        experience.rounds += 1
-        experience.seconds += time.perf_counter() - started
+        training.rounds += 1
+        training.seconds += time.perf_counter() - started
 
     def completed(report: Report) -> Report:
         return replace(report, error=math.sqrt(sum(errors) / max(1, len(errors))))

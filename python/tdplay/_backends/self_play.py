@@ -50,7 +50,11 @@ def explore(policy: Policy, now: RateNow, moves: Successors, rng: np.random.Gene
 
 
 def play(
-    model: ValueModel, games: _core.Lockstep, policy: Policy, now: RateNow, rng: np.random.Generator
+    model: ValueModel,
+    games: _core.GameBatch,
+    policy: Policy,
+    now: RateNow,
+    rng: np.random.Generator,
 ) -> list[Turn]:
     count = games.size()
     one_is_greedy = rng.random(count) < getattr(policy, "greedy_side", 0)

@@ -30,7 +30,7 @@ class Successors:
 
     @classmethod
     def of(
-        cls, games: _core.Lockstep, which: Indices | None, board: GameBackend, valued: bool = True
+        cls, games: _core.GameBatch, which: Indices | None, board: GameBackend, valued: bool = True
     ) -> Self:
         """The next decision of some games, or with None every decision made in all of them."""
         cells, signs, outcomes, values, ends = games.expand(

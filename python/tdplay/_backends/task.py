@@ -72,7 +72,7 @@ class TaskBackend(Backend):
             self.estimates,
             self.sign * learner.initial,
         )
-        self.experience = _core.Experience(record_bytes, 0, seed)
+        self.training = _core.TrainingState(record_bytes, 0, seed)
         self._idle_players: dict[tuple[bool, bool], _core.TaskPlayer] = {}
 
     def _method(self) -> _core.ControlMethod:
@@ -239,7 +239,7 @@ class TaskBackend(Backend):
     def _require_moments(self, env: Env) -> None:
         """A wrapper that the agent had no statistics for must bring its own."""
         held = env.with_moments(env.spec).observation_moments
-        if self.experience.steps and held and held.count < 1:
+        if self.training.steps and held and held.count < 1:
             raise ValueError(
                 "this agent holds no statistics for NormalizeObservation, and the wrapper is new: "
                 "give it the obs_rms that it had in training, or leave it out if it was not there"
@@ -278,16 +278,16 @@ class TaskBackend(Backend):
         env = self.env
         env.adopt_moments(self.spec)
         control = _core.Control(
-            self.function, self._method(), self.target, self.experience, run.limits(), env.num_envs
+            self.function, self._method(), self.target, self.training, run.limits(), env.num_envs
         )
         # Each run meets new episodes, and the same ones for the same seed.
         train = env.for_training(
-            int(np.random.SeedSequence([self.seed, self.experience.steps]).generate_state(1)[0])
+            int(np.random.SeedSequence([self.seed, self.training.steps]).generate_state(1)[0])
         )
 
         def run_slice(pause: _core.Limits) -> None:
             try:
-                train(control, self.experience, pause)
+                train(control, self.training, pause)
             finally:
                 self.note_masks(control.met_masks())
             self.spec = env.with_moments(self.spec)

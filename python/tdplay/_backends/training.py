@@ -54,8 +54,8 @@ class Run(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def limits(self) -> _core.Limits:
         return _core.Limits(**{self.unit: self.goal})  # type: ignore[arg-type]
 
-    def remaining(self, experience: _core.Experience) -> float:
-        spent: float = getattr(experience, self.unit)
+    def remaining(self, training: _core.TrainingState) -> float:
+        spent: float = getattr(training, self.unit)
         return max(0, self.goal - spent)
 
 

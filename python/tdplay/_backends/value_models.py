@@ -57,7 +57,7 @@ class ValueModel:
             return logged
         if self.support:
             return self.support | logged
-        return None if self.backend.experience.steps else logged
+        return None if self.backend.training.steps else logged
 
     def cells(self, observations: Observations) -> Cells:
         assert isinstance(self.backend, TaskBackend)
@@ -96,7 +96,7 @@ class ValueModel:
             return np.ones(len(observations), bool)
         return np.diff(self.rows(observations).sparse_inputs()[2]) > 0
 
-    def successors(self, games: _core.Lockstep, which: Indices | None) -> Successors:
+    def successors(self, games: _core.GameBatch, which: Indices | None) -> Successors:
         assert isinstance(self.backend, GameBackend)
         return Successors.of(games, which, self.backend)
 
@@ -108,18 +108,18 @@ class ValueModel:
 
     def step_sizes(self, passes: int, rate: Rate | None = None) -> list[float]:
         """The learner's, by default. A schedule that spans the budget spans the passes."""
-        experience = self.backend.experience
+        training = self.backend.training
         if rate is None:
             rate = self.backend.config.learner.step_size or 0.0
             # A fit takes no steps, so a task's rate that falls with them falls over its passes.
             is_task = isinstance(self.backend, TaskBackend)
             if is_task and isinstance(rate, InverseTime) and rate.start > rate.end > 0:
-                now = rate.at(experience.steps if rate.steps else experience.games)
+                now = rate.at(training.steps if rate.steps else training.games)
                 rate = Exponential(now, rate.end)
         schedule = native_rate(rate)
         if spans_budget(rate):
             return [schedule.at(done / passes) for done in range(passes)]
-        age = experience.games if getattr(rate, "games", None) else experience.steps
+        age = training.games if getattr(rate, "games", None) else training.steps
         return [schedule.at(age)] * passes
 
 
@@ -275,7 +275,7 @@ class RegressorModel(ValueModel):
         self.memory = tuple(column[-self.settings.window :].copy() for column in columns)
         return self.memory
 
-    def successors(self, games: _core.Lockstep, which: Indices | None) -> Successors:
+    def successors(self, games: _core.GameBatch, which: Indices | None) -> Successors:
         moves = super().successors(games, which)
         moves.settled |= moves.values != 0  # with weights of 0, that can only be tactics
         open_ = ~moves.settled

@@ -99,23 +99,23 @@ class Agent:
     @property
     def games(self) -> int:
         """Training games in the agent's whole life."""
-        return self.backend.experience.games
+        return self.backend.training.games
 
     @property
     def steps(self) -> int:
         """Training decisions in the agent's whole life."""
-        return self.backend.experience.steps
+        return self.backend.training.steps
 
     @property
     def seconds(self) -> float:
         """Training time in the agent's whole life."""
-        return self.backend.experience.seconds
+        return self.backend.training.seconds
 
     @property
     def can_resume(self) -> bool:
         """Whether the last call of `train` stopped before its budget was spent."""
         run = self.backend.run
-        return run is not None and run.remaining(self.backend.experience) > 0
+        return run is not None and run.remaining(self.backend.training) > 0
 
     def train(
         self,
@@ -150,7 +150,7 @@ class Agent:
         with self.backend.sole_trainer():
             run = Run(
                 unit,
-                getattr(self.backend.experience, unit) + amount,
+                getattr(self.backend.training, unit) + amount,
                 checked("threads", threads, Threads | None),
                 checked("seat", seat, Literal[0, 1] | None),
                 [native_position(position).exact_notation() for position in positions],

@@ -23,7 +23,7 @@ from tdplay.models import MLP
 FORMAT = Format("tdplay-agent", 1, "agent")
 
 _FIRST_LAYER = "layer0.weight"
-_EXPERIENCE = ("games", "steps", "seconds", "rounds", "replay_next")
+_COUNTERS = ("games", "steps", "seconds", "rounds", "replay_next")
 
 
 class Counters(msgspec.Struct, forbid_unknown_fields=True):
@@ -76,15 +76,15 @@ def _weight_views(backend: Backend) -> Arrays:
 
 
 def take_snapshot(backend: Backend) -> Snapshot:
-    model, index, experience = backend.model, backend.index, backend.experience
+    model, index, training = backend.model, backend.index, backend.training
     # Most rows of a large first layer are never touched, and are left out.
     rows = model.used_rows(backend.inputs())
     arrays: Arrays = {
         name: view.take(rows, axis=0) if name.startswith(_FIRST_LAYER) else view.copy()
         for name, view in _weight_views(backend).items()
     }
-    arrays |= {"rows": rows, "pending": experience.pending.records()}
-    arrays |= {"replay": experience.replay.records()}
+    arrays |= {"rows": rows, "pending": training.pending.records()}
+    arrays |= {"replay": training.replay.records()}
     if index:
         arrays |= {"table.keys": index.keys(), "table.spared": index.spared()}
     if support := backend.current_support():
@@ -94,7 +94,7 @@ def take_snapshot(backend: Backend) -> Snapshot:
 
 def header_of(backend: Backend) -> Header:
     counters = Counters(
-        **{name: getattr(backend.experience, name) for name in _EXPERIENCE},
+        **{name: getattr(backend.training, name) for name in _COUNTERS},
         adam_updates=backend.model.adam_updates,
         clock_hand=backend.index.hand() if backend.index else 0,
     )
@@ -106,7 +106,7 @@ def header_of(backend: Backend) -> Header:
 def restore(backend: Backend, snapshot: Snapshot) -> None:
     """Fills a fresh back end, and raises ValueError where the snapshot does not fit it."""
     arrays, counters = dict(snapshot.arrays), snapshot.header.counters
-    index, experience = backend.index, backend.experience
+    index, training = backend.index, backend.training
 
     def take(name: str, dtype: type, shape: tuple[int, ...] | None = None) -> NDArray[Any]:
         array = arrays.pop(name, None)
@@ -142,12 +142,12 @@ def restore(backend: Backend, snapshot: Snapshot) -> None:
         if not (logged.any() and logged.any(axis=1).all() and (cells[:-1] < cells[1:]).all()):
             raise ValueError("its record of the logged actions is damaged")
         backend.support = Support(cells, logged)
-    backend.restore_records(experience.pending, take("pending", np.uint8))
+    backend.restore_records(training.pending, take("pending", np.uint8))
     replayed = take("replay", np.uint8)
-    backend.restore_records(experience.replay, replayed)
-    if replayed.size > backend.replay_capacity * experience.replay.record_size():
+    backend.restore_records(training.replay, replayed)
+    if replayed.size > backend.replay_capacity * training.replay.record_size():
         raise ValueError("its replay buffer holds more than its capacity")
-    if counters.replay_next * experience.replay.record_size() >= max(1, replayed.size):
+    if counters.replay_next * training.replay.record_size() >= max(1, replayed.size):
         raise ValueError("its place in the replay buffer is past the end")
     if arrays:
         raise ValueError(f"its settings have no use for its arrays {sorted(arrays)}")
@@ -155,8 +155,8 @@ def restore(backend: Backend, snapshot: Snapshot) -> None:
 
 
 def restore_progress(backend: Backend, header: Header) -> None:
-    for name in _EXPERIENCE:
-        setattr(backend.experience, name, getattr(header.counters, name))
+    for name in _COUNTERS:
+        setattr(backend.training, name, getattr(header.counters, name))
     backend.model.adam_updates, backend.run = header.counters.adam_updates, header.run
 
 

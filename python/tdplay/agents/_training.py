@@ -26,8 +26,8 @@ class Callback:
         raise NotImplementedError
 
 
-def _next_due(callback: Callback, experience: _core.Experience) -> float:
-    count: float = getattr(experience, callback.unit)
+def _next_due(callback: Callback, training: _core.TrainingState) -> float:
+    count: float = getattr(training, callback.unit)
     due = (count // callback.interval + 1) * callback.interval
     return due if due > count else due + callback.interval
 
@@ -44,29 +44,29 @@ def train_in_slices(
     progress: bool,
 ) -> Report:
     """A plain function among the callbacks is called after every slice."""
-    experience = agent.backend.experience
+    training = agent.backend.training
     counters = ("games", "steps", "seconds", "squared_error", "errors")
-    before = [getattr(experience, name) for name in counters]
+    before = [getattr(training, name) for name in counters]
 
     def report() -> Report:
         games, steps, seconds, squared_error, errors = (
-            getattr(experience, name) - start for name, start in zip(counters, before, strict=True)
+            getattr(training, name) - start for name, start in zip(counters, before, strict=True)
         )
         return Report(games, steps, seconds, threads, math.sqrt(squared_error / max(1, errors)))
 
-    total = run.remaining(experience)
+    total = run.remaining(training)
     with _progress_bar(agent.name, total, progress) as show:
         stopping = total == 0
         while not stopping:
-            due = {c: _next_due(c, experience) for c in callbacks if isinstance(c, Callback)}
-            pause: dict[str, Any] = {"seconds": experience.seconds + SLICE_SECONDS}
+            due = {c: _next_due(c, training) for c in callbacks if isinstance(c, Callback)}
+            pause: dict[str, Any] = {"seconds": training.seconds + SLICE_SECONDS}
             for timed, count in due.items():
                 pause[timed.unit] = min(count, pause.get(timed.unit, count))
             run_slice(_core.Limits(**pause))
 
-            so_far, left = report(), run.remaining(experience)
+            so_far, left = report(), run.remaining(training)
             show(total - left, so_far)
-            waiting = [c for c, count in due.items() if getattr(experience, c.unit) < count]
+            waiting = [c for c, count in due.items() if getattr(training, c.unit) < count]
             stops = [hook(agent, so_far) for hook in callbacks if hook not in waiting]
             stopping = left == 0 or any(stops)
             for hook in waiting if stopping else ():

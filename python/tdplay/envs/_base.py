@@ -20,7 +20,7 @@ from tdplay._util.visibility import HidesInternals, internal
 # Observations reach the core in single precision.
 MOST_STATES = 2**24
 
-Step = Callable[[_core.Control, _core.Experience, _core.Limits], None]
+Step = Callable[[_core.Control, _core.TrainingState, _core.Limits], None]
 Range = tuple[NDArray[np.float64], NDArray[np.float64]]
 
 
@@ -247,7 +247,7 @@ class BuiltIn(Env):
 
     def for_training(self, seed: int) -> Step:
         native = self.native()
-        return lambda control, experience, pause: control.run(native, pause)
+        return lambda control, training, pause: control.run(native, pause)
 
     def for_evaluation(self, seed: int, in_use: Env | None, idle: bool = False) -> _core.Env:
         return self.native()

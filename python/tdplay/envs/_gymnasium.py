@@ -132,7 +132,7 @@ class _Single(Env):
 
     def for_training(self, seed: int) -> Step:
         bridge = self._bridge(self._env, seed)
-        return lambda control, experience, pause: control.run(bridge, pause)
+        return lambda control, training, pause: control.run(bridge, pause)
 
     def for_evaluation(self, seed: int, in_use: Env | None, idle: bool = False) -> _core.Env:
         if not (
@@ -223,13 +223,13 @@ class _Vector(_Single):
         steps: Iterator[None] | None = None
 
         def train(
-            control: _core.Control, experience: _core.Experience, pause: _core.Limits
+            control: _core.Control, training: _core.TrainingState, pause: _core.Limits
         ) -> None:
             nonlocal steps
             steps = steps or self._steps(control, seed)
-            before, started = experience.seconds, time.perf_counter()
+            before, started = training.seconds, time.perf_counter()
             for _ in steps:
-                experience.seconds = before + time.perf_counter() - started
+                training.seconds = before + time.perf_counter() - started
                 if control.has_reached(pause):
                     return
 

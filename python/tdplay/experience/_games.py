@@ -232,12 +232,12 @@ class Games(Dataset):
         return RecordedGame(start, moves, result, tags, [*positions, position])
 
     @internal
-    def game_batch(self) -> _core.Lockstep:
+    def game_batch(self) -> _core.GameBatch:
         """The games, replayed to their ends."""
         starts = [start.native for start in self._starts]
         if len(starts) > 1:
             starts = [starts[number] for number in self._start_of]
-        return _core.Lockstep.of_scripts(self.game.native, starts, self._branches, self._ends)
+        return _core.GameBatch.of_scripts(self.game.native, starts, self._branches, self._ends)
 
     def parts(self) -> Iterator[Batch]:
         return map(Games._batch, self.chunks(_GAMES_IN_A_PART) if len(self) else [self])

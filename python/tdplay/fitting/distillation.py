@@ -110,16 +110,16 @@ def _agent_with(model: Any, teacher: Agent, seed: int) -> Agent:
 
 def _played(
     teacher: Agent, source: ValueModel, count: int, epsilon: float, rng: np.random.Generator
-) -> Iterator[_core.Lockstep]:
+) -> Iterator[_core.GameBatch]:
     for done in range(0, count, BATCH_GAMES):
         size, seed = min(BATCH_GAMES, count - done), int(rng.integers(2**63))
-        games = _core.Lockstep.of_match(teacher.game.native, size, seed, 0)
+        games = _core.GameBatch.of_match(teacher.game.native, size, seed, 0)
         self_play.play(source, games, EpsilonGreedy(epsilon), lambda rate: epsilon, rng)
         yield games
 
 
 def _position_values(
-    source: ValueModel, pupil: Agent, batches: Iterator[_core.Lockstep]
+    source: ValueModel, pupil: Agent, batches: Iterator[_core.GameBatch]
 ) -> tuple[NDArray[np.uint8], Floats]:
     """Each position once. What a table never visited is left for the student to work out."""
     assert isinstance(pupil, GameAgent)

@@ -116,14 +116,14 @@ class MovePredictor(metaclass=HidesInternals):
         return predictor
 
     @internal
-    def logits_of(self, batch: _core.Lockstep, which: Indices | None) -> tuple[Successors, Floats]:
+    def logits_of(self, batch: _core.GameBatch, which: Indices | None) -> tuple[Successors, Floats]:
         moves = Successors.of(batch, which, self._agent.backend, valued=False)
         return moves, moves.signs * NativeModel(self._agent.backend).predict(moves.observations)[
             :, 0
         ]
 
     @internal
-    def choose(self, batch: _core.Lockstep, which: Indices, rng: np.random.Generator) -> Indices:
+    def choose(self, batch: _core.GameBatch, which: Indices, rng: np.random.Generator) -> Indices:
         moves, logits = self.logits_of(batch, which)
         return moves.best_rows(logits, rng) - moves.firsts
 
@@ -162,7 +162,7 @@ def _chances_of_agreeing(player: MovePredictor | Agent | Random, data: Games) ->
         yield chances[moves.counts > 1]
 
 
-def _replayed(chunk: Games) -> tuple[_core.Lockstep, NDArray[np.uint32]]:
+def _replayed(chunk: Games) -> tuple[_core.GameBatch, NDArray[np.uint32]]:
     """With the index of each recorded move among the legal ones."""
     batch = chunk.game_batch()
     return batch, batch.columns(0)[2].astype(np.uint32)

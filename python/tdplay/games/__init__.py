@@ -97,13 +97,8 @@ def game(name: Any, *, gammons: bool = True, **parameters: int) -> Game:
 @cache
 def _built_in(entry: GameEntry, parameters: Settings) -> Game:
     """Positions belong to one `Game`, so equal parameters must give the same one."""
-    return Game(
-        _native_game(entry.name, list(astuple(parameters))), entry, entry.name_with(parameters)
-    )
-
-
-def _native_game(name: str, parameters: list[int]) -> _core.Game:
-    return next(native for native in _core.built_in_games() if native.name() == name)
+    native = _core.make_game(entry.name, astuple(parameters))
+    return Game(native, entry, entry.name_with(parameters))
 
 
 @cache

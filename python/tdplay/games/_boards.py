@@ -32,7 +32,7 @@ def position(game: _core.Game, text: str) -> _core.Position:
         raise ValueError("X moves first, so it has as many pieces as O, or one more")
     for order in _orders(stacks):
         try:
-            return game.parse("".join(moves[stack] for stack in order).encode())
+            return game.parse("".join(moves[stack] for stack in order))
         except ValueError:  # the game was won before this last move
             continue
     raise ValueError("no game reaches this board")

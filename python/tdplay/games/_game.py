@@ -73,11 +73,11 @@ class Game(metaclass=HidesInternals):
         return f"tdplay.game({self.name!r})"
 
 
-def _typed(text: str, what: str) -> bytes:
+def _typed(text: str, what: str) -> str:
     if not isinstance(text, str):
         raise TypeError(f"{what} is written as a string, not as {text!r}")
     # A NUL would cut short the message that quotes it.
-    return text.strip().replace("\0", "?").encode(errors="replace")
+    return text.strip().replace("\0", "?").encode(errors="replace").decode()
 
 
 class Position:

@@ -129,7 +129,7 @@ def _states_needed(game: _core.Game) -> int:
     random = _core.PlayerSpec.random()
     try:
         branches, ends, _ = _core.record_match(game, random, random, 40, 0, 0, 1, 0)
-        cells = _core.Lockstep.of_scripts(game, [game.start()], branches, ends).columns(0)[1]
+        cells = _core.GameBatch.of_scripts(game, [game.start()], branches, ends).columns(0)[1]
     except ValueError:
         game.check_laws(40, 0)  # says the same, with a position
         raise

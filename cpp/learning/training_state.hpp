@@ -35,8 +35,8 @@ inline Diverged diverged_near(uint64_t step, const Diverged& cause) {
 }
 
 // All that a run needs in order to go on exactly. An episode counts as a game.
-struct Experience {
-  Experience(size_t observation_size, size_t targets, uint64_t seed)
+struct TrainingState {
+  TrainingState(size_t observation_size, size_t targets, uint64_t seed)
       : seed(seed), pending(observation_size, targets), replay(observation_size, targets) {}
 
   void remember(const uint8_t* record, size_t capacity) {

@@ -24,11 +24,11 @@ concept HasFreeNames = requires(const G game, const StateOf<G> state, std::strin
 };
 
 template <Game G>
-class Line {
+class GameHistory {
  public:
   using State = StateOf<G>;
 
-  Line(const G& game, const State& first)
+  GameHistory(const G& game, const State& first)
       : game_(&game), move_cap_(game.info().move_cap), states_{first} {}
 
   const G& game() const { return *game_; }
@@ -102,13 +102,12 @@ class Line {
 
   // Plays a move as a user typed it.
   void play(std::string_view move) {
-    const std::string refusal = "cannot play '" + std::string(move) + "': ";
-    if (outcome()) reject(refusal + "the game is over");
-    if (is_chance(*game_, state())) reject(refusal + "the dice have not been rolled");
     try {
+      require(!outcome(), "the game is over");
+      require(!is_chance(*game_, state()), "the dice have not been rolled");
       play(game_->play(state(), move));
     } catch (const std::invalid_argument& error) {
-      reject(refusal + error.what());
+      reject("cannot play " + in_quotes(move) + ": " + error.what());
     }
   }
 
@@ -141,38 +140,38 @@ class Line {
     }
   }
 
-  static Line parse(const G& game, std::string_view text) {
+  static GameHistory parse(const G& game, std::string_view text) {
     if constexpr (HasNotation<G>) {
       const std::vector<std::string_view> positions = split(text, ";");
-      Line line(game, game.parse(positions.empty() ? text : positions[0]));
+      GameHistory history(game, game.parse(positions.empty() ? text : positions[0]));
       require(positions.size() <= game.info().move_cap, "it lists too many positions");
       for (size_t index = 1; index < positions.size(); ++index)
-        line.play(game.parse(positions[index]));
-      return line;
+        history.play(game.parse(positions[index]));
+      return history;
     } else if constexpr (HasFreeNames<G>) {
-      Line line(game, game.start());
+      GameHistory history(game, game.start());
       for (size_t at = 0; (at = text.find_first_not_of(' ', at)) != text.npos;) {
         const std::string_view rest = text.substr(at);
-        const std::string_view step = line.outcome() || is_chance(game, line.state())
+        const std::string_view step = history.outcome() || is_chance(game, history.state())
                                           ? rest.substr(0, rest.find(' '))
-                                          : game.first_move(line.state(), rest);
-        line.read_step(step);
+                                          : game.first_move(history.state(), rest);
+        history.read_step(step);
         at += step.size();
       }
-      return line;
+      return history;
     } else {
-      Line line(game, game.start());
+      GameHistory history(game, game.start());
       for (const std::string_view word : split(text, game.info().spaced_moves ? " " : " ,")) {
         if (game.info().spaced_moves) {
-          line.read_step(word);
+          history.read_step(word);
           continue;
         }
         for (const char move : word) {
           require(move > ' ' && move <= '~', "a position is written as its moves, one digit each");
-          line.read_step(std::string_view(&move, 1));
+          history.read_step(std::string_view(&move, 1));
         }
       }
-      return line;
+      return history;
     }
   }
 
@@ -230,8 +229,8 @@ class Player {
  public:
   virtual ~Player() = default;
 
-  // The successor to move to. The line is unfinished, no dice are due, and it is left as found.
-  virtual StateOf<G> choose(Line<G>& line, Rng& rng) = 0;
+  // The successor to move to. The game is unfinished, no dice are due, and it is left as found.
+  virtual StateOf<G> choose(GameHistory<G>& history, Rng& rng) = 0;
 };
 
 }  // namespace tdplay

@@ -32,40 +32,41 @@ struct Expansion {
 };
 
 template <Game G>
-class Lockstep {
+class GameBatch {
  public:
   using State = StateOf<G>;
 
   // A game's dice come from its own generator.
-  void add(Line<G> line, const Rng& dice) {
-    lines_.push_back(std::move(line));
+  void add(GameHistory<G> history, const Rng& dice) {
+    histories_.push_back(std::move(history));
     dice_.push_back(dice);
   }
 
-  std::span<const Line<G>> lines() const { return lines_; }
+  std::span<const GameHistory<G>> histories() const { return histories_; }
 
   void roll_where_due() {
-    for (size_t index = 0; index < lines_.size(); ++index) lines_[index].roll_if_due(dice_[index]);
+    for (size_t index = 0; index < histories_.size(); ++index)
+      histories_[index].roll_if_due(dice_[index]);
   }
 
   // The side to decide, or -1 if the game is over or waits for dice.
   int decider(size_t index) const {
-    const Line<G>& line = lines_.at(index);
-    return line.outcome() || is_chance(line.game(), line.state()) ? -1 : line.mover();
+    const GameHistory<G>& history = histories_.at(index);
+    return history.outcome() || is_chance(history.game(), history.state()) ? -1 : history.mover();
   }
 
   void play(size_t index, size_t move) {
-    Line<G>& line = deciding(index);
-    list_successors(line.game(), line.state(), scratch_);
+    GameHistory<G>& history = deciding(index);
+    list_successors(history.game(), history.state(), scratch_);
     require(move < scratch_.size(), "there is no such move");
-    line.play(scratch_[move]);
-    line.roll_if_due(dice_[index]);
+    history.play(scratch_[move]);
+    history.roll_if_due(dice_[index]);
   }
 
   void play(size_t index, Player<G>& player, Rng& rng) {
-    Line<G>& line = deciding(index);
-    line.play(player.choose(line, rng));
-    line.roll_if_due(dice_[index]);
+    GameHistory<G>& history = deciding(index);
+    history.play(player.choose(history, rng));
+    history.roll_if_due(dice_[index]);
   }
 
   void expand_last(size_t index, int view, Scorer<G>* scorer, Expansion& out) {
@@ -74,26 +75,28 @@ class Lockstep {
 
   // Every decision so far, in the order of `columns`.
   void expand_all(int view, Scorer<G>* scorer, Expansion& out) {
-    for (const Line<G>& line : lines_) {
-      for_each_move(line,
-                    [&](Line<G>& before, const State&) { expand(before, view, scorer, out); });
+    for (const GameHistory<G>& history : histories_) {
+      for_each_move(history, [&](GameHistory<G>& before, const State&) {
+        expand(before, view, scorer, out);
+      });
     }
   }
 
   GameColumns columns(int view) {
     GameColumns out;
-    for (const Line<G>& line : lines_) {
-      const G& game = line.game();
-      for_each_move(line, [&](Line<G>& before, const State& next) {
+    for (const GameHistory<G>& history : histories_) {
+      const G& game = history.game();
+      for_each_move(history, [&](GameHistory<G>& before, const State& next) {
         list_successors(game, before.state(), scratch_);
         append_observation(game, before.state(), view, out.observations);
         append_observation(game, next, view, out.next_observations);
         out.actions.push_back(
             static_cast<Branch>(std::ranges::find(scratch_, next) - scratch_.begin()));
         out.legal.push_back(static_cast<uint32_t>(scratch_.size()));
-        const Outcome outcome = before.moves() + 1 == line.moves() ? line.outcome() : Outcome();
+        const Outcome outcome =
+            before.moves() + 1 == history.moves() ? history.outcome() : Outcome();
         out.rewards.push_back(
-            outcome ? score_for(before.mover(), game, line.state(), *outcome) + 0.0F : 0);
+            outcome ? score_for(before.mover(), game, history.state(), *outcome) + 0.0F : 0);
         out.terminated.push_back(outcome ? 1 : 0);
       });
       out.ends.push_back(out.actions.size());
@@ -102,18 +105,18 @@ class Lockstep {
   }
 
  private:
-  Line<G>& deciding(size_t index) {
+  GameHistory<G>& deciding(size_t index) {
     require(decider(index) >= 0, "that game has no move to make");
-    return lines_[index];
+    return histories_[index];
   }
 
   template <class Visit>
-  static void for_each_move(const Line<G>& line, Visit visit) {
+  static void for_each_move(const GameHistory<G>& history, Visit visit) {
     poll_interrupt();
-    std::optional<Line<G>> so_far;
-    line.for_each_step([&](const State& before, const State& after) {
-      if (!so_far) so_far.emplace(line.game(), before);
-      if (!is_chance(line.game(), before)) visit(*so_far, after);
+    std::optional<GameHistory<G>> so_far;
+    history.for_each_step([&](const State& before, const State& after) {
+      if (!so_far) so_far.emplace(history.game(), before);
+      if (!is_chance(history.game(), before)) visit(*so_far, after);
       so_far->step(after);
     });
   }
@@ -125,22 +128,22 @@ class Lockstep {
     observe(game, state, view, game.mover(state), &out[out.size() - size]);
   }
 
-  void expand(Line<G>& line, int view, Scorer<G>* scorer, Expansion& out) {
-    const G& game = line.game();
-    list_successors(game, line.state(), scratch_);
-    if (scorer != nullptr) scorer->score(line);
+  void expand(GameHistory<G>& history, int view, Scorer<G>* scorer, Expansion& out) {
+    const G& game = history.game();
+    list_successors(game, history.state(), scratch_);
+    if (scorer != nullptr) scorer->score(history);
     for (size_t index = 0; index < scratch_.size(); ++index) {
       const State& next = scratch_[index];
-      const int8_t sign = game.mover(next) == line.mover() ? 1 : -1;
+      const int8_t sign = game.mover(next) == history.mover() ? 1 : -1;
       append_observation(game, next, view, out.observations);
       out.signs.push_back(sign);
-      out.outcomes.push_back(static_cast<float>(sign) * line.outcome_after(next).value_or(NAN));
+      out.outcomes.push_back(static_cast<float>(sign) * history.outcome_after(next).value_or(NAN));
       if (scorer != nullptr) out.values.push_back(scorer->head().value(scorer->estimate(index)));
     }
     out.ends.push_back(out.signs.size());
   }
 
-  std::vector<Line<G>> lines_;
+  std::vector<GameHistory<G>> histories_;
   std::vector<Rng> dice_;
   States<G> scratch_;
 };

@@ -13,7 +13,7 @@
 #include "learning/policy.hpp"
 #include "learning/trainer.hpp"
 #include "play/agent_player.hpp"
-#include "play/lockstep.hpp"
+#include "play/game_batch.hpp"
 #include "play/match.hpp"
 
 namespace tdplay {
@@ -82,9 +82,9 @@ class AnyPlayer {
   virtual void set_limits(const SearchLimits& limits) = 0;
 };
 
-class AnyLockstep {
+class AnyGameBatch {
  public:
-  virtual ~AnyLockstep() = default;
+  virtual ~AnyGameBatch() = default;
 
   virtual size_t size() const = 0;
   virtual int decider(size_t index) const = 0;
@@ -102,7 +102,7 @@ class AnyLockstep {
 
 using Positions = std::vector<const AnyPosition*>;
 
-struct Sparring {
+struct SelfPlayOptions {
   Policy policy;
   std::vector<const AnyPosition*> starts;
   std::optional<PlayerSpec> opponent;
@@ -121,16 +121,16 @@ class AnyGame {
   virtual std::unique_ptr<AnyPlayer> player(const PlayerSpec& spec) const = 0;
   // Games at these positions; replayed from scripts, with one start for all or one each; or at the
   // openings of a match.
-  virtual std::unique_ptr<AnyLockstep> lockstep(const Positions& positions) const = 0;
-  virtual std::unique_ptr<AnyLockstep> lockstep(const Positions& starts,
-                                                std::span<const Branch> branches,
-                                                std::span<const uint64_t> ends) const = 0;
-  virtual std::unique_ptr<AnyLockstep> lockstep(const MatchSettings& settings) const = 0;
-  virtual ActorFactory actors(const Sparring& sparring) const = 0;
+  virtual std::unique_ptr<AnyGameBatch> batch(const Positions& positions) const = 0;
+  virtual std::unique_ptr<AnyGameBatch> batch(const Positions& starts,
+                                              std::span<const Branch> branches,
+                                              std::span<const uint64_t> ends) const = 0;
+  virtual std::unique_ptr<AnyGameBatch> batch(const MatchSettings& settings) const = 0;
+  virtual ActorFactory actors(const SelfPlayOptions& options) const = 0;
   virtual std::vector<GameResult> match(const PlayerSpec& first, const PlayerSpec& second,
                                         const MatchSettings& settings) const = 0;
 };
 
-const std::vector<std::shared_ptr<AnyGame>>& built_in_games();
+std::shared_ptr<AnyGame> make_game(std::string_view name, const std::vector<int>& parameters);
 
 }  // namespace tdplay

@@ -11,13 +11,13 @@
 namespace tdplay {
 
 // Throws if an environment has broken its own spaces.
-inline void check_percept(const Spaces& spaces, const Percept& percept) {
-  if (percept.observation.size() != spaces.dimensions.size()) [[unlikely]] {
-    reject("an observation has " + std::to_string(percept.observation.size()) +
+inline void check_time_step(const Spaces& spaces, const TimeStep& time_step) {
+  if (time_step.observation.size() != spaces.dimensions.size()) [[unlikely]] {
+    reject("an observation has " + std::to_string(time_step.observation.size()) +
            " numbers, but its space has " + std::to_string(spaces.dimensions.size()));
   }
   for (size_t index = 0; index < spaces.dimensions.size(); ++index) {
-    const float value = percept.observation[index];
+    const float value = time_step.observation[index];
     const auto [low, high, discrete] = spaces.dimensions[index];
     if (std::isfinite(value) &&
         (!discrete || (value >= low && value <= high && value == std::floor(value)))) [[likely]]
@@ -25,25 +25,25 @@ inline void check_percept(const Spaces& spaces, const Percept& percept) {
     reject("number " + std::to_string(index) + " of an observation is " +
            (std::isnan(value) ? "NaN" : std::to_string(value)) + ", which is outside its space");
   }
-  require(std::isfinite(static_cast<float>(percept.reward)), "a reward is NaN or infinite");
-  require(percept.legal.empty() || percept.legal.size() == spaces.actions,
+  require(std::isfinite(static_cast<float>(time_step.reward)), "a reward is NaN or infinite");
+  require(time_step.legal.empty() || time_step.legal.size() == spaces.actions,
           "an action mask has the wrong length");
 }
 
-struct Situation {
-  // Checks and encodes the percept.
-  void see(const TaskFunction& function, const Percept& percept) {
-    check_percept(function.spaces, percept);
-    observation = percept.observation;
+struct EncodedObservation {
+  // Checks and encodes the time step.
+  void see(const TaskFunction& function, const TimeStep& time_step) {
+    check_time_step(function.spaces, time_step);
+    observation = time_step.observation;
     if (function.transform) function.transform(observation, transformed);
     features.clear_without_base();
     function.encoder->add(encoded(function), features);
-    if (percept.legal.empty() && legal.size() == function.spaces.actions) return;
+    if (time_step.legal.empty() && legal.size() == function.spaces.actions) return;
     legal.clear();
     for (uint32_t action = 0; action < function.spaces.actions; ++action) {
-      if (percept.legal.empty() || percept.legal[action] != 0) legal.push_back(action);
+      if (time_step.legal.empty() || time_step.legal[action] != 0) legal.push_back(action);
     }
-    require(!legal.empty() || percept.terminated, "an action mask allows no action");
+    require(!legal.empty() || time_step.terminated, "an action mask allows no action");
   }
 
   Observation encoded(const TaskFunction& function) const {

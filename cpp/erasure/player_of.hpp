@@ -1,7 +1,7 @@
 // The players of one game, made from their descriptions.
 #pragma once
 
-#include "bindings/position_of.hpp"
+#include "erasure/position_of.hpp"
 #include "play/mcts.hpp"
 #include "play/players.hpp"
 
@@ -13,13 +13,14 @@ class CallbackPlayer final : public Player<G> {
   CallbackPlayer(std::shared_ptr<const G> game, players::Callback callback)
       : game_(std::move(game)), callback_(std::move(callback)) {}
 
-  StateOf<G> choose(Line<G>& line, Rng& /*rng*/) override {
-    const std::string move = callback_.move(std::make_unique<PositionOf<G>>(game_, line));
-    Line<G> after = line;
+  StateOf<G> choose(GameHistory<G>& history, Rng& /*rng*/) override {
+    const std::string move = callback_.move(std::make_unique<PositionOf<G>>(game_, history));
+    GameHistory<G> after = history;
     try {
       after.play(std::string_view(move));
     } catch (const std::invalid_argument& error) {
-      reject("a player's move in position '" + line.notation() + "' is illegal: " + error.what());
+      reject("a player's move in position '" + history.notation() +
+             "' is illegal: " + error.what());
     }
     return after.state();
   }
@@ -54,18 +55,18 @@ class PlayerOf final : public AnyPlayer {
       : game_(std::move(game)), player_(make_player(game_, spec)) {}
 
   std::string move(const AnyPosition& position, uint64_t seed, uint64_t draw) override {
-    Line<G> line = decision(position);
+    GameHistory<G> history = decision(position);
     Rng rng(seed, Stream::play, draw);
-    return game_->move_name(line.state(), player_->choose(line, rng));
+    return game_->move_name(history.state(), player_->choose(history, rng));
   }
 
   Analysis analyze(const AnyPosition& position) override {
-    Line<G> line = decision(position);
+    GameHistory<G> history = decision(position);
     Rng rng(0, Stream::play);
-    const std::vector<std::string> names = move_names(*game_, line.state());
+    const std::vector<std::string> names = move_names(*game_, history.state());
     const Head& head = agent().head();
     std::vector<MoveValue> moves;
-    for (const auto& [index, rank, estimate, continuation] : agent().think(line, rng, true)) {
+    for (const auto& [index, rank, estimate, continuation] : agent().think(history, rng, true)) {
       moves.push_back({names[index],
                        head.value(estimate),
                        {estimate.data(), estimate.data() + head.width()},
@@ -87,11 +88,12 @@ class PlayerOf final : public AnyPlayer {
     return *agent;
   }
 
-  const Line<G>& decision(const AnyPosition& position) const {
-    const Line<G>& line = PositionOf<G>::line_of(*game_, position);
-    require(!line.outcome(), "there is no move to make: the game is over");
-    require(!is_chance(*game_, line.state()), "there is no move to make until the dice are rolled");
-    return line;
+  const GameHistory<G>& decision(const AnyPosition& position) const {
+    const GameHistory<G>& history = PositionOf<G>::history_of(*game_, position);
+    require(!history.outcome(), "there is no move to make: the game is over");
+    require(!is_chance(*game_, history.state()),
+            "there is no move to make until the dice are rolled");
+    return history;
   }
 
   std::shared_ptr<const G> game_;

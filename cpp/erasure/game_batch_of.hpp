@@ -1,37 +1,37 @@
-// A batch of games of one kind, behind `AnyLockstep`.
+// A batch of games of one kind, behind `AnyGameBatch`.
 #pragma once
 
-#include "bindings/player_of.hpp"
-#include "play/lockstep.hpp"
+#include "erasure/player_of.hpp"
+#include "play/game_batch.hpp"
 
 namespace tdplay {
 
 template <Game G>
-class LockstepOf final : public AnyLockstep {
+class GameBatchOf final : public AnyGameBatch {
  public:
-  LockstepOf(std::shared_ptr<const G> game, Lockstep<G> games)
+  GameBatchOf(std::shared_ptr<const G> game, GameBatch<G> games)
       : game_(std::move(game)), games_(std::move(games)) {}
 
-  size_t size() const override { return games_.lines().size(); }
+  size_t size() const override { return games_.histories().size(); }
   int decider(size_t index) const override { return games_.decider(index); }
 
   std::unique_ptr<AnyPosition> position(size_t index) const override {
     require(index < size(), "there is no such game");
-    return std::make_unique<PositionOf<G>>(game_, games_.lines()[index]);
+    return std::make_unique<PositionOf<G>>(game_, games_.histories()[index]);
   }
 
   std::vector<float> scores() const override {
     std::vector<float> scores;
-    for (const Line<G>& line : games_.lines())
-      scores.push_back(score_for(0, *game_, line.state(), line.outcome().value_or(NAN)));
+    for (const GameHistory<G>& history : games_.histories())
+      scores.push_back(score_for(0, *game_, history.state(), history.outcome().value_or(NAN)));
     return scores;
   }
 
   Scripts scripts() const override {
     Scripts scripts;
     States<G> scratch;
-    for (const Line<G>& line : games_.lines()) {
-      append_script(line, scratch, scripts.branches);
+    for (const GameHistory<G>& history : games_.histories()) {
+      append_script(history, scratch, scripts.branches);
       scripts.ends.push_back(scripts.branches.size());
     }
     return scripts;
@@ -64,7 +64,7 @@ class LockstepOf final : public AnyLockstep {
 
  private:
   std::shared_ptr<const G> game_;
-  Lockstep<G> games_;
+  GameBatch<G> games_;
   uint64_t turns_ = 0;
 };
 

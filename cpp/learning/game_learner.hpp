@@ -5,16 +5,16 @@
 #include <cstdint>
 #include <span>
 
-#include "learning/experience.hpp"
 #include "learning/returns.hpp"
 #include "learning/samples.hpp"
 #include "learning/schedule.hpp"
+#include "learning/training_state.hpp"
 #include "learning/value_function.hpp"
 
 namespace tdplay {
 
 // Which positions learn from a search.
-enum class Lesson : uint8_t {
+enum class SearchTarget : uint8_t {
   root,  // the position moved to
   leaf,  // the end of its main line instead (TD-Leaf)
   tree,  // the position moved to, and every other that the search backed a value up to (TreeStrap)
@@ -29,7 +29,7 @@ struct Method {
   float replay_ratio = 0;  // replayed samples for each new one
   int search_depth = 1;
   size_t search_width = 0;
-  Lesson lesson = Lesson::root;
+  SearchTarget search_target = SearchTarget::root;
   uint32_t patience = UINT32_MAX;  // quiet moves in a row after which a game counts as drawn
   float slip = 0;                  // the chance of a random safe move that the values allow for
 };
@@ -44,9 +44,9 @@ struct Decision {
   bool averaged = false;  // whether `chosen` is already the mean over the coming dice
 };
 
-class Student {
+class GameLearner {
  public:
-  Student(const ValueFunction& function, const Method& method);
+  GameLearner(const ValueFunction& function, const Method& method);
 
   // Sets the rates for the next game or batch.
   void set_clock(const Clock& clock);

@@ -1,4 +1,4 @@
-#include "learning/student.hpp"
+#include "learning/game_learner.hpp"
 
 #include <cmath>
 
@@ -6,19 +6,19 @@
 
 namespace tdplay {
 
-Student::Student(const ValueFunction& function, const Method& method)
+GameLearner::GameLearner(const ValueFunction& function, const Method& method)
     : evaluator(function),
       samples(function.observation_size, function.head.width()),
       function_(function),
       head_(function.head),
       method_(method) {}
 
-void Student::set_clock(const Clock& clock) {
+void GameLearner::set_clock(const Clock& clock) {
   lambda_ = method_.lambda.at(clock);
   step_size_ = method_.step_size.at(clock);
 }
 
-void Student::begin_game() {
+void GameLearner::begin_game() {
   steps_.clear();
   observations_.clear();
   last_step_ = {-1, -1};
@@ -26,7 +26,7 @@ void Student::begin_game() {
   for (const int chain : {0, 1}) evaluator.workspace->decay_trace(chain, 0);
 }
 
-void Student::record(const Decision& decision) {
+void GameLearner::record(const Decision& decision) {
   const int earlier =
       std::exchange(last_step_[chain_of(decision.decider)], static_cast<int>(steps_.size()));
   observations_.extend(function_.observation_size);
@@ -34,7 +34,7 @@ void Student::record(const Decision& decision) {
   if (method_.online && earlier >= 0) learn_online(steps_.back());
 }
 
-void Student::end_game(float score) {
+void GameLearner::end_game(float score) {
   for (const int last : last_step_) {
     if (last < 0) continue;
     const Decision& decision = steps_[last].decision;
@@ -53,7 +53,7 @@ void Student::end_game(float score) {
   cut_game();
 }
 
-void Student::cut_game() {
+void GameLearner::cut_game() {
   if (method_.online) return;
   Estimate* returns = returns_.reset(steps_.size());
   for (const int last : last_step_) {
@@ -81,7 +81,7 @@ void Student::cut_game() {
 
 // e = γλe + ∇V and w += αδe, where δ and ∇V are taken from side 0's view, so that one trace serves
 // both sides.
-void Student::learn_online(const Step& step) {
+void GameLearner::learn_online(const Step& step) {
   const Decision& next = step.decision;
   const Decision& decision = steps_[step.earlier].decision;
   const int chain = chain_of(decision.decider);
@@ -114,7 +114,7 @@ void Student::learn_online(const Step& step) {
   if (lambda_ > 0) workspace.decay_trace(chain, is_cut(next) ? 0 : function_.discount * lambda_);
 }
 
-void Student::fit(std::span<const uint8_t* const> records, const Crew& crew) {
+void GameLearner::fit(std::span<const uint8_t* const> records, const Crew& crew) {
   FeatureBatch& features = evaluator.features;
   features.clear_without_base();
   for (const uint8_t* record : records) evaluator.encoder->admit(record, features);
@@ -131,12 +131,12 @@ void Student::fit(std::span<const uint8_t* const> records, const Crew& crew) {
   evaluator.workspace->update(features, output_errors_.data(), step_size_, crew);
 }
 
-void Student::fit_alone(const uint8_t* record) {
+void GameLearner::fit_alone(const uint8_t* record) {
   Workspace* const alone = evaluator.workspace.get();
   fit({&record, 1}, {.members = {&alone, 1}});
 }
 
-void Student::fit_own_samples() {
+void GameLearner::fit_own_samples() {
   for (size_t index = 0; index < samples.size(); ++index) fit_alone(samples.record(index));
   samples.clear();
 }
