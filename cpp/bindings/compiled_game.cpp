@@ -50,9 +50,8 @@ class CompiledGame final : public UserGame {
     py::object owner;      // keeps the functions' code alive
   };
 
-  CompiledGame(GameInfo info, Rules rules, const std::string& start, Facts facts,
-               py::function names, py::function board)
-      : UserGame(std::move(info), rules.state_bytes, std::move(names), std::move(board)),
+  CompiledGame(GameInfo info, Rules rules, const std::string& start, Facts facts, py::object texts)
+      : UserGame(std::move(info), rules.state_bytes, std::move(texts)),
         rules_(share(std::move(rules))) {
     require(rules_->most_branches <= 65'536, "a position has at most 65,536 successors");
     start_ = state_of(start, facts);
@@ -64,6 +63,12 @@ class CompiledGame final : public UserGame {
     State state{};
     unpack(bytes.data(), facts, state);
     return state;
+  }
+
+  // From the state's bytes and its facts.
+  State from_python(py::handle state) const override {
+    const auto [bytes, facts] = state.cast<std::pair<std::string, std::array<float, 4>>>();
+    return state_of(bytes, std::bit_cast<Facts>(facts));
   }
 
   State start() const override { return start_; }
@@ -156,32 +161,23 @@ class CompiledGame final : public UserGame {
 }  // namespace
 
 void bind_compiled_game(py::module_& module) {
-  module.def(
-      "compiled_game",
-      [](const GameInfo& info, const py::bytes& start, std::array<float, 4> facts,
-         size_t most_branches, uintptr_t expand, uintptr_t cells, py::object owner,
-         py::function explain, py::function names, py::function board) -> std::shared_ptr<AnyGame> {
-        const std::string bytes = start;
+  module.def("compiled_game",
+             [](const GameInfo& info, const py::bytes& start, std::array<float, 4> facts,
+                size_t most_branches, uintptr_t expand, uintptr_t cells, py::object owner,
+                py::function explain, py::object texts) -> std::shared_ptr<AnyGame> {
+               const std::string bytes = start;
 
-        CompiledGame::Rules rules{std::bit_cast<Expand>(expand),
-                                  std::bit_cast<Cells>(cells),
-                                  bytes.size(),
-                                  most_branches,
-                                  std::move(explain),
-                                  std::move(owner)};
-        return with_shared_loops(std::make_shared<CompiledGame>(
-            info, std::move(rules), bytes, std::bit_cast<Facts>(facts), std::move(names),
-            std::move(board)));
-      });
-  module.def("compiled_position",
-             [](const AnyGame& game, const py::bytes& state, std::array<float, 4> facts) {
-               const auto* typed = dynamic_cast<const CompiledGame*>(&rules_of(game));
-               require(typed != nullptr, "the game is not compiled");
-               return position_at(game, typed->state_of(state, std::bit_cast<Facts>(facts)));
+               CompiledGame::Rules rules{std::bit_cast<Expand>(expand),
+                                         std::bit_cast<Cells>(cells),
+                                         bytes.size(),
+                                         most_branches,
+                                         std::move(explain),
+                                         std::move(owner)};
+               return with_shared_loops(std::make_shared<CompiledGame>(
+                   info, std::move(rules), bytes, std::bit_cast<Facts>(facts), std::move(texts)));
              });
   module.def("stack_check_address", [] { return std::bit_cast<uintptr_t>(&stack_is_low); });
   module.def("watched", [](const py::function& call) { return Watchdog::Watch()(call); });
-  module.def("compiled_state", &user_state);
 }
 
 }  // namespace tdplay

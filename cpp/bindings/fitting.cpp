@@ -20,12 +20,14 @@ void bind_game_batch(py::module_& module) {
                      const Array<Branch>& branches, const Array<uint64_t>& ends) {
                     return game.batch(starts, span_of(branches), span_of(ends));
                   })
-      .def_static(
-          "of_match",
-          [](const AnyGame& game, size_t games, uint64_t seed, int opening_moves) {
-            return game.batch(MatchSettings{
-                .games = games, .seed = seed, .opening_moves = opening_moves, .threads = 1});
-          })
+      .def_static("of_match",
+                  [](const AnyGame& game, const AnyPosition& start, size_t games, uint64_t seed,
+                     int opening_moves) {
+                    return game.batch(start, MatchSettings{.games = games,
+                                                           .seed = seed,
+                                                           .opening_moves = opening_moves,
+                                                           .threads = 1});
+                  })
       .def("size", &AnyGameBatch::size)
       .def("position", &AnyGameBatch::position)
       .def("deciders",
@@ -72,15 +74,15 @@ void bind_game_batch(py::module_& module) {
 
   // The scores are for the first player, who takes side 0 in the even games.
   module.def("record_match", [](const AnyGame& game, const PlayerSpec& first,
-                                const PlayerSpec& second, size_t games, uint64_t seed,
-                                int opening_moves, size_t threads, float epsilon) {
+                                const PlayerSpec& second, const AnyPosition& start, size_t games,
+                                uint64_t seed, int opening_moves, size_t threads, float epsilon) {
     // A player that meets itself would only repeat its game from the other seat.
     const size_t games_per_opening = &first == &second ? 1 : 2;
     std::vector<GameResult> results;
     const auto play = [&] {
       const py::gil_scoped_release released;
       results = game.match(
-          first, second,
+          first, second, start,
           {games, seed, opening_moves, threads, epsilon, true, games_per_opening, &results});
     };
     return keeping_partial(play, [&] {

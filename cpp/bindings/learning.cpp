@@ -3,6 +3,7 @@
 
 #include "bindings/bindings.hpp"
 #include "erasure/any_game.hpp"
+#include "features/local_patterns.hpp"
 #include "features/state_index.hpp"
 
 namespace tdplay {
@@ -15,6 +16,27 @@ auto encode(Encoder& encoder, const View& view, const Array<uint8_t>& observatio
   return sparse_rows(bytes.size() / size, [&](size_t row, FeatureBatch& out) {
     encoder.admit(&bytes[row * size], out);
   });
+}
+
+// For export: the patterns' numbers on an empty board, what each input adds to them as rows of
+// (input, pattern, amount), and the row of each number.
+auto pattern_tables(const LocalPatterns& board) {
+  constexpr size_t kKinds = LocalPatterns::kKinds;
+  std::vector<int64_t> empty;
+  for (const LocalPatterns::Numbers& numbers : board.on_empty_board)
+    std::copy_n(numbers.of_kind.begin(), kKinds, std::back_inserter(empty));
+  std::vector<int64_t> additions;
+  for (size_t input = 0; input < board.inputs.size(); ++input) {
+    const auto [cell, rise, side] = board.inputs[input];
+    for (size_t at = 0; cell < board.cells() && at < board.reach[cell].cells.size(); ++at) {
+      for (size_t kind = 0; kind < kKinds; ++kind) {
+        additions.push_back(input);
+        additions.push_back(board.reach[cell].cells[at] * kKinds + kind);
+        additions.push_back(rise * board.reach[cell].digits[at].of_kind[kind]);
+      }
+    }
+  }
+  return py::make_tuple(taken(empty), taken(additions), array_of<uint32_t>(board.row_of_number));
 }
 
 void bind_encoders(py::module_& module) {
@@ -36,6 +58,10 @@ void bind_encoders(py::module_& module) {
       .def("inputs", &Encoder::inputs)
       .def("active", &Encoder::active)
       .def("encode", &encode);
+  py::classh<LocalPatterns>(module, "LocalPatterns")
+      .def(py::init<const View&, const CellInputTable&, size_t, bool, size_t>())
+      .def_readonly("rows", &LocalPatterns::rows)
+      .def("tables", &pattern_tables);
   module.def("random_tuples", &random_tuples);
 }
 
@@ -90,8 +116,10 @@ void bind_models(py::module_& module) {
       .def_static(
           "mlp",
           [](size_t inputs, size_t active, std::vector<size_t> hidden, size_t outputs,
-             Activation activation, size_t batch_size, const Optimizer& optimizer, uint64_t seed) {
-            return make_mlp({inputs, active, std::move(hidden), outputs, activation, batch_size},
+             Activation activation, size_t batch_size, const Optimizer& optimizer, uint64_t seed,
+             std::optional<std::shared_ptr<LocalPatterns>> patterns, size_t channels) {
+            return make_mlp({inputs, active, std::move(hidden), outputs, activation, batch_size,
+                             patterns.value_or(nullptr), channels},
                             optimizer, seed);
           })
       .def("twin",
@@ -111,7 +139,7 @@ void bind_models(py::module_& module) {
   py::reinterpret_borrow<py::classh<ValueFunction>>(module.attr("ValueFunction"))
       .def(py::init([](const AnyGame& game, int view, std::shared_ptr<Encoder> encoder,
                        std::shared_ptr<Model> model, const Head& head, float discount, float draw,
-                       bool tactics) {
+                       int tactics) {
              const View& layout = game.info().views.at(view);
              return ValueFunction{&game.info(),
                                   view,
@@ -122,7 +150,7 @@ void bind_models(py::module_& module) {
                                   head,
                                   discount,
                                   draw,
-                                  tactics};
+                                  static_cast<Tactics>(tactics)};
            }),
            py::keep_alive<1, 2>());
 }
@@ -187,6 +215,7 @@ void bind_training(py::module_& module) {
       .value("cut", Exploration::cut)
       .value("skip", Exploration::skip)
       .value("learn", Exploration::learn)
+      .value("correct", Exploration::correct)
       .finalize();
   py::native_enum<SearchTarget>(module, "SearchTarget", "enum.Enum")
       .value("root", SearchTarget::root)
@@ -195,7 +224,7 @@ void bind_training(py::module_& module) {
       .finalize();
   py::classh<Method>(module, "Method")
       .def(py::init<bool, Schedule, Schedule, Exploration, size_t, float, int, size_t, SearchTarget,
-                    uint32_t, float>());
+                    uint32_t, float, bool>());
 
   py::classh<Samples>(module, "Samples")
       .def("record_size", &Samples::record_size)

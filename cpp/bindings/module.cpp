@@ -10,20 +10,22 @@ using Lists = std::vector<std::vector<int>>;
 
 void bind_positions(py::module_& module) {
   py::classh<View>(module, "View")
-      .def(
-          py::init([](std::string name, std::vector<int> states, Lists symmetries, Lists neighbours,
-                      Lists stacks, std::vector<int> resting, int surface, size_t measures) {
-            View view{std::move(name),
-                      std::move(states),
-                      std::move(symmetries),
-                      std::move(neighbours),
-                      {std::move(stacks), std::move(resting), surface},
-                      measures};
-            check_view(view);
-            return view;
-          }))
+      .def(py::init([](std::string name, std::vector<int> states, Lists symmetries,
+                       Lists neighbours, Lists stacks, std::vector<int> resting, int surface,
+                       size_t measures, int rows, int columns) {
+        View view{std::move(name),
+                  std::move(states),
+                  std::move(symmetries),
+                  std::move(neighbours),
+                  grid_coordinates(rows, columns),
+                  {std::move(stacks), std::move(resting), surface},
+                  measures};
+        check_view(view);
+        return view;
+      }))
       .def_readonly("name", &View::name)
       .def_readonly("states", &View::states)
+      .def_property_readonly("shape", &View::shape)
       .def_readonly("measures", &View::measures)
       .def_readonly("symmetries", &View::symmetries)
       .def_property_readonly("observation_size", &View::observation_size);
@@ -105,11 +107,12 @@ void bind_players(py::module_& module) {
 }
 
 auto play_match(const AnyGame& game, const PlayerSpec& first, const PlayerSpec& second,
-                size_t games, uint64_t seed, int opening_moves, size_t threads) {
+                const AnyPosition& start, size_t games, uint64_t seed, int opening_moves,
+                size_t threads) {
   std::vector<GameResult> results;
   const auto play = [&] {
     const py::gil_scoped_release released;
-    results = game.match(first, second,
+    results = game.match(first, second, start,
                          {.games = games,
                           .seed = seed,
                           .opening_moves = opening_moves,

@@ -58,10 +58,10 @@ class PythonGame final : public UserGame {
     py::function in_order;  // lists a set of successors
   };
 
-  PythonGame(GameInfo info, Rules rules, py::function names, py::function board)
-      : UserGame(std::move(info), 0, std::move(names), std::move(board)),
+  PythonGame(GameInfo info, Rules rules, py::object texts)
+      : UserGame(std::move(info), 0, std::move(texts)),
         rules_(share(std::move(rules))),
-        start_(wrap(rules_->start)) {}
+        start_(from_python(rules_->start)) {}
 
   State start() const override { return start_; }
   py::object to_python(const State& state) const override { return node_of(state).state; }
@@ -84,20 +84,21 @@ class PythonGame final : public UserGame {
     for (const py::handle next : listed) {
       require(list.size() - before < kMostBranches,
               "broken law: a position has at most 65,536 successors");
-      *list.extend(1) = wrap(next);
+      *list.extend(1) = from_python(next);
     }
     check_branches(list.size() - before);
   }
 
   void chances(const State& state, Scratch<Chance<State>>& list) const override {
     const py::gil_scoped_acquire gil;
-    for (const auto& [next, probability] : rolls(state)) list.push_back({wrap(next), probability});
+    for (const auto& [next, probability] : rolls(state))
+      list.push_back({from_python(next), probability});
   }
 
   // The rules are asked only about the roll that falls.
   State sample_chance(const State& state, Rng& rng) const override {
     const py::gil_scoped_acquire gil;
-    return wrap(pick_chance(rolls(state), rng));
+    return from_python(pick_chance(rolls(state), rng));
   }
 
   void cells(const State& state, int view, int viewer, uint8_t* out) const override {
@@ -132,7 +133,7 @@ class PythonGame final : public UserGame {
     copy_cells(array->data(), array->size(), view, out);
   }
 
-  State wrap(py::handle state) const {
+  State from_python(py::handle state) const override {
     State wrapped;
     auto node = std::make_shared<Node>();
     node->state = py::reinterpret_borrow<py::object>(state);
@@ -176,28 +177,35 @@ class PythonGame final : public UserGame {
   State start_;
 };
 
+const UserGame& user_rules(const ErasedGame& game) {
+  const auto* rules = dynamic_cast<const UserGame*>(&game);
+  require(rules != nullptr, "this is not a game of your own");
+  return *rules;
+}
+
 }  // namespace
 
 void bind_python_game(py::module_& module) {
-  module.def(
-      "python_game",
-      [](const GameInfo& info, py::object start, py::function successors, py::function outcome,
-         py::function mover, std::vector<py::function> cells, bool cells_take_viewer,
-         PythonGame::Optional chances, PythonGame::Optional identity, py::function in_order,
-         py::function names, py::function board) -> std::shared_ptr<AnyGame> {
-        require(cells.size() == info.views.size(), "each view needs its cells");
-        PythonGame::Rules rules{std::move(start),   std::move(successors), std::move(outcome),
-                                std::move(mover),   std::move(cells),      cells_take_viewer,
-                                std::move(chances), std::move(identity),   std::move(in_order)};
-        return with_shared_loops(std::make_shared<PythonGame>(info, std::move(rules),
-                                                              std::move(names), std::move(board)));
-      });
-  module.def("python_position", [](const AnyGame& game, py::handle state) {
-    const auto* typed = dynamic_cast<const PythonGame*>(&rules_of(game));
-    require(typed != nullptr, "the game is not written in Python");
-    return position_at(game, typed->wrap(state));
+  module.def("python_game",
+             [](const GameInfo& info, py::object start, py::function successors,
+                py::function outcome, py::function mover, std::vector<py::function> cells,
+                bool cells_take_viewer, PythonGame::Optional chances, PythonGame::Optional identity,
+                py::function in_order, py::object texts) -> std::shared_ptr<AnyGame> {
+               require(cells.size() == info.views.size(), "each view needs its cells");
+               PythonGame::Rules rules{
+                   std::move(start),   std::move(successors), std::move(outcome),
+                   std::move(mover),   std::move(cells),      cells_take_viewer,
+                   std::move(chances), std::move(identity),   std::move(in_order)};
+               return with_shared_loops(
+                   std::make_shared<PythonGame>(info, std::move(rules), std::move(texts)));
+             });
+  module.def("user_position", [](const AnyGame& game, py::handle state) {
+    return position_at(game, user_rules(rules_of(game)).from_python(state));
   });
-  module.def("python_state", &user_state);
+  module.def("user_state", [](const AnyPosition& position) {
+    const GameHistory<ErasedGame>& history = history_of(position);
+    return user_rules(history.game()).to_python(history.state());
+  });
 }
 
 }  // namespace tdplay

@@ -14,10 +14,11 @@ namespace tdplay {
 class UserGame : public ErasedGame {
  public:
   virtual py::object to_python(const State& state) const = 0;
+  virtual State from_python(py::handle state) const = 0;
 
   std::vector<std::string> move_names(const State& state) const override {
     const py::gil_scoped_acquire gil;
-    return py::cast<std::vector<std::string>>((*names_)(to_python(state)));
+    return py::cast<std::vector<std::string>>(texts_->attr("move_names")(to_python(state)));
   }
 
   std::string move_name(const State& parent, const State& child) const override {
@@ -62,14 +63,21 @@ class UserGame : public ErasedGame {
 
   std::string board(const State& state) const override {
     const py::gil_scoped_acquire gil;
-    return py::cast<std::string>((*board_)(to_python(state)));
+    return py::cast<std::string>(texts_->attr("board")(to_python(state)));
+  }
+
+  std::string write_state(const State& state) const override {
+    const py::gil_scoped_acquire gil;
+    return py::cast<std::string>(texts_->attr("write_state")(to_python(state)));
+  }
+  State read_state(std::string_view text) const override {
+    const py::gil_scoped_acquire gil;
+    return from_python(texts_->attr("read_state")(text));
   }
 
  protected:
-  UserGame(GameInfo info, size_t state_bytes, py::function names, py::function board)
-      : ErasedGame(std::move(info), state_bytes),
-        names_(share(std::move(names))),
-        board_(share(std::move(board))) {}
+  UserGame(GameInfo info, size_t state_bytes, py::object texts)
+      : ErasedGame(std::move(info), state_bytes), texts_(share(std::move(texts))) {}
 
   static void check_position(int64_t mover, float outcome) {
     require(mover == 0 || mover == 1, "broken law: the mover is 0 or 1");
@@ -103,15 +111,7 @@ class UserGame : public ErasedGame {
     return words.empty() ? "_" : join({words.begin(), words.end()}, "_");
   }
 
-  std::shared_ptr<py::function> names_;
-  std::shared_ptr<py::function> board_;
+  std::shared_ptr<py::object> texts_;
 };
-
-inline py::object user_state(const AnyPosition& position) {
-  const GameHistory<ErasedGame>& history = history_of(position);
-  const auto* rules = dynamic_cast<const UserGame*>(&history.game());
-  require(rules != nullptr, "the position is not of a game of your own");
-  return rules->to_python(history.state());
-}
 
 }  // namespace tdplay

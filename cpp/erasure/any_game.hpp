@@ -125,9 +125,11 @@ class AnyGame {
   virtual std::unique_ptr<AnyGameBatch> batch(const Positions& starts,
                                               std::span<const Branch> branches,
                                               std::span<const uint64_t> ends) const = 0;
-  virtual std::unique_ptr<AnyGameBatch> batch(const MatchSettings& settings) const = 0;
+  virtual std::unique_ptr<AnyGameBatch> batch(const AnyPosition& start,
+                                              const MatchSettings& settings) const = 0;
   virtual ActorFactory actors(const SelfPlayOptions& options) const = 0;
   virtual std::vector<GameResult> match(const PlayerSpec& first, const PlayerSpec& second,
+                                        const AnyPosition& start,
                                         const MatchSettings& settings) const = 0;
 };
 

@@ -62,8 +62,9 @@ class GameOf final : public AnyGame {
     return std::make_unique<GameBatchOf<G>>(game_, std::move(games));
   }
 
-  std::unique_ptr<AnyGameBatch> batch(const MatchSettings& settings) const override {
-    const Match<G> match(*game_, settings);
+  std::unique_ptr<AnyGameBatch> batch(const AnyPosition& start,
+                                      const MatchSettings& settings) const override {
+    const Match<G> match(history_of(&start), settings);
     RandomPlayer<G> opener;
     GameHistory<G> history(*game_, game_->start());
     GameBatch<G> games;
@@ -91,8 +92,9 @@ class GameOf final : public AnyGame {
   }
 
   std::vector<GameResult> match(const PlayerSpec& first, const PlayerSpec& second,
+                                const AnyPosition& start,
                                 const MatchSettings& settings) const override {
-    return Match<G>(*game_, settings).play([&](int which) {
+    return Match<G>(history_of(&start), settings).play([&](int which) {
       return make_player(game_, which == 0 ? first : second);
     });
   }

@@ -24,7 +24,8 @@ std::shared_ptr<AnyGame> with_own_loops(G game) {
 
 std::shared_ptr<AnyGame> make_game(std::string_view name, const std::vector<int>& parameters) {
   if (name == "tictactoe") return with_own_loops(TicTacToe());
-  if (name == "connect4" && parameters.empty()) return with_own_loops(Connect4());
+  if (name == "connect4" && (parameters.empty() || parameters == std::vector{7, 6, 4}))
+    return with_own_loops(Connect4());
   if (name == "checkers") return with_own_loops(Checkers());
   if (name == "backgammon") return with_own_loops(Backgammon());
   if (name == "backgammon-one-point") return with_own_loops(Backgammon(/*gammons=*/false));

@@ -186,6 +186,7 @@ inline Backgammon::Backgammon(bool gammons) {
     if (cell % 26 > 0) view.neighbours[cell].push_back(cell - 1);
     if (cell % 26 < 25) view.neighbours[cell].push_back(cell + 1);
     view.neighbours[cell].push_back(51 - cell);
+    view.coordinates.push_back({cell / 26, cell < 26 ? cell : 51 - cell});
   }
   info_ = {.name = gammons ? "backgammon" : "backgammon-one-point",
            .views = {with_measures(view, "board", {}),

@@ -8,13 +8,30 @@
 
 namespace tdplay {
 
+std::pair<int, int> View::shape() const {
+  std::pair size(0, 0);
+  for (const auto [row, column] : coordinates)
+    size = {std::max(size.first, row + 1), std::max(size.second, column + 1)};
+  return size;
+}
+
+std::vector<Cell> grid_coordinates(int rows, int columns) {
+  std::vector<Cell> cells(rows * columns);
+  for (int index = 0; Cell& cell : cells) {
+    cell = {index / columns, index % columns};
+    ++index;
+  }
+  return cells;
+}
+
 View grid_view(std::string name, int lines, int line_length, int states,
                std::span<const int> flips) {
   const int cells = lines * line_length;
   View view{.name = std::move(name),
             .states = std::vector<int>(cells, states),
             .symmetries = {},
-            .neighbours = std::vector<std::vector<int>>(cells)};
+            .neighbours = std::vector<std::vector<int>>(cells),
+            .coordinates = grid_coordinates(lines, line_length)};
   for (const int flip : flips) {
     std::vector<int>& images = view.symmetries.emplace_back();
     for (int cell = 0; cell < cells; ++cell) {
@@ -53,6 +70,8 @@ void check_view(const View& view) {
   require(std::ranges::min(view.states) > 0 && std::ranges::max(view.states) <= 256,
           "a cell has between 1 and 256 states");
   require(view.measures <= view.cells(), "there are more measures than cells");
+  require(view.coordinates.size() <= view.cells() - view.measures,
+          "the board has more cells than those that are not measures");
   std::vector<int> identity(view.cells());
   std::iota(identity.begin(), identity.end(), 0);
   const auto has_every_cell = [&](std::vector<int> cells) {

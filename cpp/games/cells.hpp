@@ -1,17 +1,26 @@
 // How a game shows a position to the encoders: as cells, each in one of a few states.
 #pragma once
 
+#include <array>
 #include <bit>
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "support/memory.hpp"
 
 namespace tdplay {
+
+struct Cell {
+  int row;
+  int column;
+  auto operator<=>(const Cell&) const = default;
+};
 
 // Optional: cells that fill from the bottom up. It tells n-tuples which states cannot occur
 // together, which in Connect-4 makes their tables about twenty times smaller.
@@ -28,18 +37,26 @@ struct View {
   std::vector<std::vector<int>> symmetries;  // the image of each cell; the identity comes first
   std::vector<std::vector<int>> neighbours;  // by cell; random n-tuples walk along these
 
+  std::vector<Cell> coordinates = {};  // of the first cells; any others lie beside the board
   Gravity gravity = {};
   size_t measures = 0;  // how many of the last cells hold amounts, and have no place on the board
 
   size_t cells() const { return states.size(); }
+  // The rows and columns of the board.
+  std::pair<int, int> shape() const;
 
   // An observation is the cells, then the side to move, then zeros up to a whole 64-bit word.
   size_t observation_size() const { return round_up(cells() + 1, sizeof(uint64_t)); }
 };
 
+// Of a rectangle numbered row by row.
+std::vector<Cell> grid_coordinates(int rows, int columns);
+
 // A rectangle numbered line by line, whose neighbours are the eight cells around. `flips` lists its
 // symmetries as sums of the bits below.
 inline constexpr int kReverseLines = 1, kReverseEachLine = 2, kTranspose = 4;
+inline constexpr int kHalfTurn = kReverseLines + kReverseEachLine;
+inline constexpr std::array kEverySymmetry{0, 1, 2, 3, 4, 5, 6, 7};
 View grid_view(std::string name, int lines, int line_length, int states,
                std::span<const int> flips);
 

@@ -35,6 +35,7 @@ Checkers::Checkers() {
              .symmetries = {},
              .neighbours = std::vector<std::vector<int>>(kSquares)};
   for (int cell = 0; cell < kSquares; ++cell) {
+    board.coordinates.push_back({cell / 4, 2 * (cell % 4) + 1 - cell / 4 % 2});
     for (const int step : kSteps) {
       const uint64_t next = shift(bit_of(cell + 1), step) & kBoard;
       if (next != 0) board.neighbours[cell].push_back(square_of(next) - 1);

@@ -7,6 +7,7 @@
 
 namespace tdplay {
 
+// Beside the members of `Game`, the rules need `read_board`, the inverse of `board`.
 template <Game G>
 class Erased final : public ErasedGame {
   using Own = StateOf<G>;
@@ -64,6 +65,8 @@ class Erased final : public ErasedGame {
     return wrapped(game_.play(unwrapped(state), move));
   }
   std::string board(const State& state) const override { return game_.board(unwrapped(state)); }
+  std::string write_state(const State& state) const override { return board_marks(board(state)); }
+  State read_state(std::string_view text) const override { return wrapped(game_.read_board(text)); }
 
  private:
   static States<G>& scratch() {

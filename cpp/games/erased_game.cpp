@@ -61,9 +61,7 @@ std::string_view ErasedGame::first_move(const State& /*state*/, std::string_view
 // A list of moves has spaces between them, so a name that has any is quoted.
 std::string ErasedGame::in_list(std::string_view name) {
   if (!name.empty() && name.find_first_of(kSpaces) == name.npos) return std::string(name);
-  std::string quoted = "\"";
-  for (const char letter : name) quoted.append(letter == '"' ? 2 : 1, letter);
-  return quoted + '"';
+  return escaped(name);
 }
 
 CellChange* ErasedGame::changes(const State& /*parent*/, const State& /*child*/, int /*view*/,

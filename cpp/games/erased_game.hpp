@@ -54,6 +54,9 @@ class ErasedGame {
   virtual std::string move_name(const State& parent, const State& child) const = 0;
   virtual State play(const State& state, std::string_view move) const = 0;
   virtual std::string board(const State& state) const = 0;
+  // Text for a position that no list of moves leads to.
+  virtual std::string write_state(const State& state) const = 0;
+  virtual State read_state(std::string_view text) const = 0;
 
   // The rest have defaults that follow from those above.
   virtual uint64_t key(const State& state) const;

@@ -21,6 +21,9 @@ template <class G>
 concept HasFreeNames = requires(const G game, const StateOf<G> state, std::string_view text) {
   { game.in_list(text) } -> std::same_as<std::string>;
   { game.first_move(state, text) } -> std::same_as<std::string_view>;
+  // A list of moves that does not begin at the start follows an @ and its first state, in quotes.
+  { game.write_state(state) } -> std::same_as<std::string>;
+  { game.read_state(text) } -> std::same_as<StateOf<G>>;
 };
 
 template <Game G>
@@ -116,6 +119,10 @@ class GameHistory {
       return game_->notation(state());
     } else {
       std::vector<std::string> steps;
+      if constexpr (HasFreeNames<G>) {
+        if (first_state() != game_->start())
+          steps.push_back('@' + escaped(game_->write_state(first_state())));
+      }
       States<G> rolls;
       for_each_step([&](const State& before, const State& after) {
         if (!is_chance(*game_, before)) return steps.push_back(listed_name(before, after));
@@ -149,7 +156,13 @@ class GameHistory {
         history.play(game.parse(positions[index]));
       return history;
     } else if constexpr (HasFreeNames<G>) {
+      if (text.ends_with(" to move") && text.find('\n') != text.npos)
+        return {game, game.read_state(text)};
       GameHistory history(game, game.start());
+      if (text.starts_with("@\"")) {
+        text.remove_prefix(1);
+        history.restart(game.read_state(take_escaped(text)));
+      }
       for (size_t at = 0; (at = text.find_first_not_of(' ', at)) != text.npos;) {
         const std::string_view rest = text.substr(at);
         const std::string_view step = history.outcome() || is_chance(game, history.state())
@@ -176,6 +189,10 @@ class GameHistory {
   }
 
  private:
+  const State& first_state() const {
+    return !unrolled_.empty() && unrolled_[0].move == 0 ? unrolled_[0].state : states_[0];
+  }
+
   std::string listed_name(const State& before, const State& after) const {
     if constexpr (HasFreeNames<G>) return game_->in_list(game_->move_name(before, after));
     return game_->move_name(before, after);

@@ -122,7 +122,7 @@ class TicTacToe {
   }
 
   GameInfo info_{.name = "tictactoe",
-                 .views = {grid_view("board", 3, 3, 3, std::array{0, 1, 2, 3, 4, 5, 6, 7})},
+                 .views = {grid_view("board", 3, 3, 3, kEverySymmetry)},
                  .move_cap = kCells,
                  .opening_moves = 1,  // a second random move could already lose
                  .solvable = true};

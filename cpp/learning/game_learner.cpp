@@ -73,6 +73,9 @@ void GameLearner::cut_game() {
     returns[earlier] = head_.discounted(
         continued(target(decision, next), taken, later, is_cut(next) ? 0 : lambda_),
         function_.discount);
+    // Surprises that add up can pass the highest score, which no weights could reach.
+    if (method_.exploration == Exploration::correct)
+      returns[earlier] = head_.bounded(returns[earlier]);
     if (!decision.learnable) continue;
     samples.add(observation(earlier),
                 seen_by(mover_after(earlier), decision.decider, returns[earlier]).data());

@@ -32,6 +32,7 @@ struct Method {
   SearchTarget search_target = SearchTarget::root;
   uint32_t patience = UINT32_MAX;  // quiet moves in a row after which a game counts as drawn
   float slip = 0;                  // the chance of a random safe move that the values allow for
+  bool symmetric = false;          // whether each position is learnt under a random symmetry
 };
 
 // Estimates are for the side that decided.
@@ -87,7 +88,8 @@ class GameLearner {
   int mover_after(size_t step) const { return observation(step)[function_.cells]; }
 
   bool is_cut(const Decision& decision) const {
-    return decision.explored && method_.exploration != Exploration::learn;
+    return decision.explored &&
+           (method_.exploration == Exploration::cut || method_.exploration == Exploration::skip);
   }
   bool is_skipped(const Decision& decision) const {
     return decision.explored && method_.exploration == Exploration::skip;

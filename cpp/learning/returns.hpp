@@ -7,9 +7,10 @@ namespace tdplay {
 
 // What an exploratory move does to the position before it.
 enum class Exploration : uint8_t {
-  cut,    // it learns from the best move, and from nothing that follows
-  skip,   // it learns nothing
-  learn,  // it learns from the move that was played, on-policy
+  cut,      // it learns from the best move, and from nothing that follows
+  skip,     // it learns nothing
+  learn,    // it learns from the move that was played, on-policy
+  correct,  // it learns from the best move, and from the surprises that follow: Q*(λ)
 };
 
 // The undiscounted return from a position: its bootstrap value, corrected by how the later return

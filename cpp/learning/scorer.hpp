@@ -47,7 +47,7 @@ class Scorer {
     backups_.clear();
     const State* const successors = successors_.data();
     Move* const moves = moves_.data();
-    const bool tactics = function_.tactics;
+    const bool tactics = function_.tactics == Tactics::all;
     uint32_t* const open = open_.reset(2 * count);
     uint32_t* handed_over_end = open;
     uint32_t* kept_end = open + count;
@@ -69,6 +69,7 @@ class Scorer {
     }
     if (handed_over_end != open) ask_model(history.state(), {open, handed_over_end}, -1);
     if (kept_end != open + count) ask_again(history.state(), {open + count, kept_end});
+    if (function_.tactics == Tactics::best) refute_best(history);
   }
 
   // Follows `score`. Moves that are not looked into rank below the best one that is.
@@ -211,6 +212,22 @@ class Scorer {
       backup.leaf = *leaf;
     }
     return backup;
+  }
+
+  // Asks the rules about each move in turn from the best, until one allows no winning reply.
+  [[gnu::noinline]] void refute_best(const GameHistory<G>& history) {
+    for (bool refuted = history.has_room_for(2); refuted;) {
+      const float best = ranks_[first_best(ranks())];
+      refuted = false;
+      for (size_t index = 0; index < ranks_.size(); ++index) {
+        if (ranks_[index] != best || !is_learnable(index) ||
+            !wins_at_once(game_, successors_[index], scratch_))
+          continue;
+        const float sign = moves_[index].handed_over ? -1 : 1;
+        settle(index, sign * head_.max_score(), history.moves() + 2, function_.discount);
+        refuted = true;
+      }
+    }
   }
 
   // Extra turns are rare, so they stay out of the main path.

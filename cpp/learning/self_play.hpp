@@ -32,6 +32,7 @@ class GameActor final : public Actor {
     seat_now_ = seat_.value_or(static_cast<int>(game_number % 2));
     greedy_side_ = rng.uniform() < policy_.greedy_side ? static_cast<int>(rng.below(2)) : -1;
     rate_ = policy_.rate.at(clock);
+    if (learner_.method().symmetric) turns_ = Rng(rng.bits(), Stream::training);
     steps_ = 0;
     most_steps_ = most_steps;
     learner_.begin_game();
@@ -107,7 +108,17 @@ class GameActor final : public Actor {
     uint8_t* observation = learner_.next_observation();
     observe(history_.game(), state, learner_.evaluator.function.view, history_.game().mover(state),
             observation);
+    if (learner_.method().symmetric) turn_at_random(observation);
     return observation;
+  }
+
+  [[gnu::noinline]] void turn_at_random(uint8_t* observation) {
+    const auto& symmetries =
+        history_.game().info().views[learner_.evaluator.function.view].symmetries;
+    const std::vector<int>& images = symmetries[turns_.below(symmetries.size())];
+    const uint8_t* cells = unturned_.reset(images.size());
+    std::copy_n(observation, images.size(), unturned_.data());
+    for (const int image : images) observation[image] = *cells++;
   }
 
   typename Scorer<G>::Listener listener() {
@@ -150,11 +161,13 @@ class GameActor final : public Actor {
   States<G> scratch_;
   Scratch<float> weights_;
   std::vector<float> values_;
+  Scratch<uint8_t> unturned_;
 
   // Of the game under way.
   int seat_now_ = 0;
   int greedy_side_ = -1;
   float rate_ = 0;
+  Rng turns_{0, Stream::training};
   uint64_t steps_ = 0;
   uint64_t most_steps_ = 0;
 };

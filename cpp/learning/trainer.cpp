@@ -55,7 +55,8 @@ Trainer::Trainer(std::shared_ptr<const ValueFunction> function, const Method& me
     least_round_size_ =
         std::clamp(least_round_size_, kBatchesInRound * batch, kMostBatchesInRound * batch);
   }
-  const size_t weights = model.weight_arrays().front().size();
+  const size_t weights =
+      std::ranges::max(model.weight_arrays(), {}, &std::span<float>::size).size();
   size_t learners = threads;
   const bool sides_apart = model.is_local() && function_->encoder->per_side();
   // Two threads that can learn one side each are never idle, and keep their caches warmer.

@@ -10,6 +10,9 @@
 
 namespace tdplay {
 
+// Which moves the rules look into, for a forced capture or a reply that wins.
+enum class Tactics : uint8_t { none, all, best };
+
 struct ValueFunction {
   const GameInfo* game;
   int view;
@@ -19,8 +22,8 @@ struct ValueFunction {
   std::shared_ptr<Model> model;
   Head head;
   float discount;
-  float draw;    // what a draw is worth to each side
-  bool tactics;  // whether the rules, not the model, value a position that they settle
+  float draw;  // what a draw is worth to each side
+  Tactics tactics;
 };
 
 // One thread's encoder and workspace.

@@ -75,6 +75,12 @@ class Head {
     return (1 - share) * allowed + share * exactly(end);
   }
 
+  // The nearest estimate that is possible.
+  Estimate bounded(const Estimate& estimate) const {
+    if (width_ == 1) return estimate.max(-max_score_).min(max_score_);
+    return estimate.max(0.0F) / estimate.max(0.0F).sum();
+  }
+
   // The other side's view.
   Estimate flip(Estimate estimate) const {
     if (width_ == 1) return -estimate;

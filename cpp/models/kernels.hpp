@@ -13,6 +13,25 @@
 #include "models/model.hpp"
 
 namespace tdplay::kernels {
+// Eigen 3.4 does not vectorise `select`.
+struct WherePositive {
+  float operator()(float test, float value) const { return test > 0 ? value : 0; }
+  template <class Packet>
+  Packet packetOp(const Packet& test, const Packet& value) const {
+    using namespace Eigen::internal;
+    return pand(pcmp_lt(pzero(test), test), value);
+  }
+};
+
+}  // namespace tdplay::kernels
+
+template <>
+struct Eigen::internal::functor_traits<tdplay::kernels::WherePositive> {
+  static constexpr int Cost = 1;
+  static constexpr bool PacketAccess = true;
+};
+
+namespace tdplay::kernels {
 
 inline constexpr size_t kBlock = kCacheLine / sizeof(float);
 
@@ -218,6 +237,11 @@ inline void list_live(const float* values, size_t items, size_t width, Scratch<u
   }
 }
 
+template <class Tests, class Values>
+auto where_positive(const Tests& tests, const Values& values) {
+  return tests.binaryExpr(values, WherePositive());
+}
+
 // errors *= the activation's slope, found from its outputs
 inline void scale_by_slope(Activation activation, const float* outputs, float* errors,
                            size_t size) {
@@ -225,10 +249,7 @@ inline void scale_by_slope(Activation activation, const float* outputs, float* e
   const auto output = vector(outputs, size);
   switch (activation) {
     case Activation::relu:
-    case Activation::gated:
-      // Eigen 3.4 does not vectorise `select`, and compilers do vectorise this.
-      for (size_t i = 0; i < size; ++i) errors[i] = outputs[i] > 0 ? errors[i] : 0;
-      return;
+    case Activation::gated: error = where_positive(output, error); return;
     case Activation::tanh: error *= 1 - output.square(); return;
     case Activation::sigmoid: error *= output * (1 - output); return;
   }

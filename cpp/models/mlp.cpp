@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "features/local_patterns.hpp"
 #include "support/errors.hpp"
 #include "support/random.hpp"
 
@@ -29,7 +30,14 @@ Mlp::Mlp(const MlpShape& shape, const Optimizer& optimizer, uint64_t seed)
   }
   head_weights = place(shape.outputs * hidden.back().width);
   head_bias = place(shape.outputs);
-  rows = Parameters(shape.inputs * hidden[0].sums_width, rule());
+  size_t inputs = shape.inputs;
+  if (const LocalPatterns* board = shape.patterns.get()) {
+    require(shape.channels > 0 && shape.channels % kBlock == 0 && board->inputs.size() == inputs,
+            "a pattern network's channels are a multiple of 16, and its inputs are its patterns'");
+    inputs += board->sides * shape.channels;
+    embeddings = Parameters((board->rows + board->sides * board->cells()) * shape.channels, rule());
+  }
+  rows = Parameters(inputs * hidden[0].sums_width, rule());
   dense = Parameters(size, rule());
   randomize(seed);
 }
@@ -47,7 +55,20 @@ std::vector<Tensor> Mlp::tensors() const {
   const Layer& last = hidden.back();
   tensors.push_back({"output.weight", &dense, head_weights, shape.outputs, last.units, last.width});
   tensors.push_back({"output.bias", &dense, head_bias, 1, shape.outputs, shape.outputs});
+  if (const LocalPatterns* board = shape.patterns.get()) {
+    const size_t channels = shape.channels;
+    const Layer& first = hidden[0];
+    tensors.push_back({"patterns.weight", &embeddings, 0, board->rows, channels, channels});
+    tensors.push_back({"places.weight", &embeddings, board->rows * channels,
+                       board->sides * board->cells(), channels, channels});
+    tensors.push_back({"pooled.weight", &rows, shape.inputs * first.sums_width,
+                       board->sides * channels, first.sums, first.sums_width});
+  }
   return tensors;
+}
+
+float Mlp::pooling_scale() const {
+  return 2 / std::sqrt(static_cast<float>(shape.patterns->cells()));
 }
 
 void Mlp::randomize(uint64_t seed) {
@@ -75,6 +96,17 @@ void Mlp::randomize(uint64_t seed) {
     fill(all[2 * index], gain / static_cast<double>(hidden[index - 1].units));
   }
   fill(all[2 * hidden.size()], 0.25 / static_cast<double>(hidden.back().units));
+  if (!shape.patterns) return;
+
+  // A pattern that has never been seen adds nothing, and every channel starts switched on.
+  const Tensor& places = all[all.size() - 2];
+  std::fill_n(&embeddings.weights[places.offset], places.rows * places.stride, 0.05F);
+  const Tensor& pooled = all.back();
+  fill(pooled, 1 / static_cast<double>(shape.channels));
+  // The sides start alike, so that they teach the patterns the same channels.
+  const size_t side = shape.channels * pooled.stride;
+  if (shape.patterns->sides > 1)
+    std::copy_n(&rows.weights[pooled.offset], side, &rows.weights[pooled.offset + side]);
 }
 
 std::unique_ptr<Model> make_mlp(const MlpShape& shape, const Optimizer& optimizer, uint64_t seed) {

@@ -37,12 +37,16 @@ class Mlp final : public Model {
     return shape.activation == Activation::relu || shape.activation == Activation::gated;
   }
 
+  // Keeps the pooled channels of a large board about the size of the other inputs.
+  float pooling_scale() const;
+
   MlpShape shape;
   std::vector<Layer> hidden;
   size_t head_weights = 0;  // [outputs][last width], so that one output costs one dot product
   size_t head_bias = 0;
-  Parameters rows;
+  Parameters rows;  // of each input, and then of each side and pooled channel
   Parameters dense;
+  Parameters embeddings;  // of each pattern, and then of each side and cell
 
  private:
   void randomize(uint64_t seed);

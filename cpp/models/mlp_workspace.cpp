@@ -3,9 +3,11 @@
 // A crew shares a minibatch without a data race. Each member finds the gradient of its own samples
 // while nobody writes; after a barrier, each sums and applies the part of the weights that it owns.
 #include <numeric>
+#include <optional>
 
 #include "models/kernels.hpp"
 #include "models/mlp.hpp"
+#include "models/pattern_layer.hpp"
 #include "models/row_sums.hpp"
 #include "support/errors.hpp"
 
@@ -16,8 +18,10 @@ using kernels::kBlock;
 using kernels::matrix;
 
 struct Gradient {
-  explicit Gradient(const Mlp& net) : rows(net.hidden[0].sums_width) {}
+  explicit Gradient(const Mlp& net)
+      : rows(net.hidden[0].sums_width), embeddings(net.shape.channels) {}
   RowSums rows;
+  RowSums embeddings;
   ZeroedArray<float> dense;  // made on first use, since most workspaces only play
 };
 
@@ -31,9 +35,13 @@ class MlpWorkspace final : public Workspace {
         errors_(net.hidden.size()),
         live_(net.hidden.size()),
         gradient_(net),
-        traces_{Gradient(net), Gradient(net)} {}
+        traces_{Gradient(net), Gradient(net)},
+        own_embeddings_(net.shape.channels) {
+    if (net.shape.patterns) patterns_.emplace(net);
+  }
 
-  [[gnu::flatten]] const float* forward(const FeatureBatch& batch) override {
+  [[gnu::flatten]] const float* forward(const FeatureBatch& inputs) override {
+    const FeatureBatch& batch = patterns_ ? through_patterns(inputs) : inputs;
     const size_t items = batch.items();
     if (is_gated()) {
       sum_inputs(batch, gate_sums_);
@@ -70,8 +78,13 @@ class MlpWorkspace final : public Workspace {
     };
     scale(gradient_, 0);
     backward(batch.items(), errors, gradient_);
-    if (members == 1 && batch.items() == 1 && net_.rule() == Rule::sgd) return descend(batch, step);
+    if (members == 1 && batch.items() == 1 && net_.rule() == Rule::sgd && !patterns_)
+      return descend(batch, step);
     deal_inputs(batch, members);
+    if (members > 1) {
+      own_embeddings_.clear();
+      std::swap(own_embeddings_, gradient_.embeddings);
+    }
     if (crew.me == 0) {
       step_ = step;
       optimizer_ = net_.begin_update(step_);
@@ -84,6 +97,7 @@ class MlpWorkspace final : public Workspace {
     for (size_t index = 0; index < members; ++index) {
       const MlpWorkspace& other = *member(index);
       add_inputs(other, crew.me, gradient_.rows);
+      if (members > 1) add_embeddings(other.own_embeddings_, crew.me, members);
       if (index == crew.me) continue;
       kernels::add_scaled(1, other.gradient_.dense.data() + first, size,
                           gradient_.dense.data() + first);
@@ -136,6 +150,10 @@ class MlpWorkspace final : public Workspace {
   }
 
   const float* dense(size_t offset) const { return &net_.dense.weights[offset]; }
+
+  [[gnu::noinline]] const FeatureBatch& through_patterns(const FeatureBatch& batch) {
+    return patterns_->forward(batch);
+  }
 
   bool is_gated() const { return net_.shape.activation == Activation::gated; }
 
@@ -196,6 +214,7 @@ class MlpWorkspace final : public Workspace {
   void scale(Gradient& gradient, float factor) const {
     if (gradient.dense.size() == 0) gradient.dense = ZeroedArray<float>(net_.dense.weights.size());
     gradient.rows.scale(factor);
+    gradient.embeddings.scale(factor);
     auto values = kernels::vector(gradient.dense.data(), gradient.dense.size());
     if (factor == 0) {
       values.setZero();
@@ -234,6 +253,7 @@ class MlpWorkspace final : public Workspace {
       }
       if (index > 0) backward_through(index, items, sums);
     }
+    if (patterns_) patterns_->backward(items, errors_[0].data(), gradient.embeddings);
   }
 
   void backward_through(size_t index, size_t items, float* sums) {
@@ -280,8 +300,22 @@ class MlpWorkspace final : public Workspace {
                         net_.dense.weights.data());
   }
 
+  static size_t owner_of(uint32_t row, size_t members) {
+    return (uint64_t{row * 0x85ebca6bU} * members) >> 32;
+  }
+
+  void add_embeddings(const RowSums& sums, size_t owner, size_t members) {
+    gradient_.embeddings.reserve(sums.size());
+    for (size_t place = 0; place < sums.size(); ++place) {
+      if (owner_of(sums.row(place), members) != owner) continue;
+      kernels::add_scaled(1, sums.sum(place), net_.shape.channels,
+                          gradient_.embeddings.at(sums.row(place)));
+    }
+  }
+
   // Sorts the active inputs by the member that owns their row.
-  void deal_inputs(const FeatureBatch& batch, size_t members) {
+  void deal_inputs(const FeatureBatch& given, size_t members) {
+    const FeatureBatch& batch = patterns_ ? patterns_->extended() : given;
     inputs_.resize(std::max(members, inputs_.size()));
     Input** ends = input_ends_.reset(members);
     for (size_t owner = 0; owner < members; ++owner)
@@ -290,9 +324,8 @@ class MlpWorkspace final : public Workspace {
     for (size_t item = 0; item < batch.items(); ++item) {
       const auto errors = static_cast<uint32_t>(item * first_width_);
       for (const Feature feature : batch.item(item)) {
-        const uint32_t scrambled = feature.row * 0x85ebca6bU;
-        *(members == 1 ? alone++ : ends[(uint64_t{scrambled} * members) >> 32]++) = {
-            .feature = feature, .errors = errors};
+        *(members == 1 ? alone++ : ends[owner_of(feature.row, members)]++) = {.feature = feature,
+                                                                              .errors = errors};
       }
     }
     if (members == 1) ends[0] = alone;
@@ -302,7 +335,7 @@ class MlpWorkspace final : public Workspace {
   // Finding the places first lets the additions run ahead of their cache misses.
   void add_inputs(const MlpWorkspace& from, size_t owner, RowSums& sums) {
     const Scratch<Input>& inputs = from.inputs_[owner];
-    sums.reserve(std::min(inputs.size(), net_.inputs()));
+    sums.reserve(std::min(inputs.size(), net_.rows.weights.size() / first_width_));
     float** places = places_.reset(inputs.size());
     sums.find_all(inputs, [](const Input& input) { return input.feature.row; }, places);
     const float* errors = from.errors_[0].data();
@@ -316,17 +349,20 @@ class MlpWorkspace final : public Workspace {
                               size_t dense_size) const {
     with_rule(optimizer.rule, [&](auto rule) {
       constexpr Rule kRule = decltype(rule)::value;
-      constexpr size_t kAhead = 24;
-      const RowSums& sums = gradient.rows;
-      for (size_t place = 0; place < sums.size(); ++place) {
-        if (place + kAhead < sums.size()) {
-          const size_t offset = sums.row(place + kAhead) * first_width_;
-          prefetch(&net_.rows.weights[offset]);
-          for (int slot = 0; slot < slots_of(kRule); ++slot)
-            prefetch(&net_.rows.slots[slot][offset]);
+      for (const auto& [sums, parameters] : {std::pair(&gradient.rows, &net_.rows),
+                                             std::pair(&gradient.embeddings, &net_.embeddings)}) {
+        constexpr size_t kAhead = 24;
+        const size_t width = sums->width();
+        for (size_t place = 0; place < sums->size(); ++place) {
+          if (place + kAhead < sums->size()) {
+            const size_t offset = sums->row(place + kAhead) * width;
+            prefetch(&parameters->weights[offset]);
+            for (int slot = 0; slot < slots_of(kRule); ++slot)
+              prefetch(&parameters->slots[slot][offset]);
+          }
+          kernels::apply<kRule>(optimizer, step, scale, sums->sum(place), *parameters,
+                                sums->row(place) * width, width);
         }
-        kernels::apply<kRule>(optimizer, step, scale, sums.sum(place), net_.rows,
-                              sums.row(place) * first_width_, first_width_);
       }
       kernels::apply<kRule>(optimizer, step, scale, gradient.dense.data() + first_dense, net_.dense,
                             first_dense, dense_size);
@@ -349,6 +385,8 @@ class MlpWorkspace final : public Workspace {
   Scratch<float*> places_;
   Gradient gradient_;
   std::array<Gradient, 2> traces_;
+  RowSums own_embeddings_;  // in a crew, the gradient of this member's samples alone
+  std::optional<PatternLayer> patterns_;
   std::array<float, 2> owed_decay_{};  // a trace is this times what is stored
   Optimizer optimizer_;                // the first member's serves the whole crew
   float step_ = 0;

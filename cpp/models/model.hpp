@@ -106,7 +106,7 @@ class Model {
     std::vector<std::span<float>> arrays;
     for (const Tensor& tensor : tensors()) {
       const ZeroedArray<float>& weights = tensor.parameters->weights;
-      if (arrays.empty() || arrays.back().data() != weights.data())
+      if (std::ranges::count(arrays, weights.data(), &std::span<float>::data) == 0)
         arrays.emplace_back(weights.data(), weights.size());
     }
     return arrays;
@@ -145,6 +145,8 @@ enum class Activation : uint8_t {
   gated,  // rectifiers, of which each in the first layer is multiplied by a second sum
 };
 
+class LocalPatterns;
+
 struct MlpShape {
   size_t inputs;
   size_t active_inputs;
@@ -152,6 +154,10 @@ struct MlpShape {
   size_t outputs;
   Activation activation;
   size_t batch_size;
+
+  // Of a pattern network.
+  std::shared_ptr<const LocalPatterns> patterns = {};
+  size_t channels = 0;
 };
 std::unique_ptr<Model> make_mlp(const MlpShape& shape, const Optimizer& optimizer, uint64_t seed);
 

@@ -15,6 +15,7 @@ class RowSums {
  public:
   explicit RowSums(size_t width) : width_(width) {}
 
+  size_t width() const { return width_; }
   size_t size() const { return size_; }
   uint32_t row(size_t place) const { return rows_[place]; }
   float* sum(size_t place) const { return sums_.data() + place * width_; }

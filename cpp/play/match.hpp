@@ -40,8 +40,9 @@ class Match {
  public:
   using MakePlayer = std::function<std::unique_ptr<Player<G>>(int which)>;
 
-  Match(const G& game, const MatchSettings& settings)
-      : game_(game),
+  Match(GameHistory<G> start, const MatchSettings& settings)
+      : game_(start.game()),
+        start_(std::move(start)),
         settings_(settings),
         openings_(settings.games / settings.games_per_opening + 1) {}
 
@@ -83,7 +84,7 @@ class Match {
  private:
   void open(GameHistory<G>& history, uint64_t opening, RandomPlayer<G>& opener) const {
     Rng rng(settings_.seed, Stream::openings, opening);
-    history.restart(game_.start());
+    history = start_;
     for (int move = 0; move < settings_.opening_moves; ++move) {
       history.roll_if_due(rng);
       if (history.outcome()) return;
@@ -133,6 +134,7 @@ class Match {
   }
 
   const G& game_;
+  GameHistory<G> start_;
   MatchSettings settings_;
   mutable std::vector<uint64_t> openings_;  // the number of each pair's generator
   mutable std::atomic<size_t> chosen_ = 0;

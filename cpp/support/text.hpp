@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "support/errors.hpp"
+
 namespace tdplay {
 
 // The pieces between any of the separators, without empty ones.
@@ -44,6 +46,33 @@ inline std::string lower_case(std::string_view text) {
   for (char& letter : lower)
     letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + 'a' - 'A') : letter;
   return lower;
+}
+
+// All that matters of a printed board: the marks of its cells, and then that of the side to move.
+inline std::string board_marks(std::string_view board) {
+  std::string marks(board);
+  std::erase_if(marks, [](char mark) {
+    return std::string_view(".XO*").find(mark) == std::string_view::npos;
+  });
+  return marks;
+}
+
+// In double quotes, with any of its own doubled.
+inline std::string escaped(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
+  return quoted + '"';
+}
+
+// Takes such text from the start of `text`.
+inline std::string take_escaped(std::string_view& text) {
+  std::string plain;
+  for (size_t at = 1; at < text.size(); plain += text[at++]) {
+    if (text[at] != '"' || (++at < text.size() && text[at] == '"')) continue;
+    text.remove_prefix(at);
+    return plain;
+  }
+  reject("a quotation mark is missing");
 }
 
 inline std::string in_quotes(std::string_view text) {

@@ -20,6 +20,8 @@ class View:
         arg5: collections.abc.Sequence[int],
         arg6: int,
         arg7: int,
+        arg8: int,
+        arg9: int,
     ) -> None: ...
     @property
     def measures(self) -> int: ...
@@ -27,6 +29,8 @@ class View:
     def name(self) -> str: ...
     @property
     def observation_size(self) -> int: ...
+    @property
+    def shape(self) -> tuple[int, int]: ...
     @property
     def states(self) -> list[int]: ...
     @property
@@ -62,7 +66,7 @@ class ValueFunction:
         arg4: Head,
         arg5: float,
         arg6: float,
-        arg7: bool,
+        arg7: int,
     ) -> None: ...
 
 class PlayerSpec:
@@ -88,7 +92,14 @@ class Game:
     def check_laws(self, arg0: int, arg1: int) -> None: ...
     def has_chance(self) -> bool: ...
     def match(
-        self, arg0: PlayerSpec, arg1: PlayerSpec, arg2: int, arg3: int, arg4: int, arg5: int
+        self,
+        arg0: PlayerSpec,
+        arg1: PlayerSpec,
+        arg2: Position,
+        arg3: int,
+        arg4: int,
+        arg5: int,
+        arg6: int,
     ) -> tuple[numpy.typing.NDArray[numpy.float32], numpy.typing.NDArray[numpy.uint64]]: ...
     def max_score(self) -> float: ...
     def name(self) -> str: ...
@@ -141,6 +152,27 @@ class Encoder:
         numpy.typing.NDArray[numpy.int64],
     ]: ...
     def inputs(self) -> int: ...
+
+class LocalPatterns:
+    def __init__(
+        self,
+        arg0: View,
+        arg1: collections.abc.Sequence[
+            collections.abc.Sequence[collections.abc.Sequence[tuple[int, float]]]
+        ],
+        arg2: int,
+        arg3: bool,
+        arg4: int,
+    ) -> None: ...
+    def tables(
+        self,
+    ) -> tuple[
+        numpy.typing.NDArray[numpy.int64],
+        numpy.typing.NDArray[numpy.int64],
+        numpy.typing.NDArray[numpy.uint32],
+    ]: ...
+    @property
+    def rows(self) -> int: ...
 
 class Rule(enum.Enum):
     adagrad: typing.ClassVar[Rule]
@@ -197,6 +229,8 @@ class Model:
         arg5: int,
         arg6: Optimizer,
         arg7: int,
+        arg8: LocalPatterns | None,
+        arg9: int,
     ) -> Model: ...
     def tensors(self) -> dict: ...
     def twin(self) -> Model: ...
@@ -239,6 +273,7 @@ class Policy:
     ) -> numpy.typing.NDArray[numpy.float32]: ...
 
 class Exploration(enum.Enum):
+    correct: typing.ClassVar[Exploration]
     cut: typing.ClassVar[Exploration]
     learn: typing.ClassVar[Exploration]
     skip: typing.ClassVar[Exploration]
@@ -266,6 +301,7 @@ class Method:
         arg8: SearchTarget,
         arg9: int,
         arg10: float,
+        arg11: bool,
     ) -> None: ...
 
 class Samples:
@@ -526,7 +562,7 @@ class TaskPlayer:
 
 class GameBatch:
     @staticmethod
-    def of_match(arg0: Game, arg1: int, arg2: int, arg3: int) -> GameBatch: ...
+    def of_match(arg0: Game, arg1: Position, arg2: int, arg3: int, arg4: int) -> GameBatch: ...
     @staticmethod
     def of_positions(arg0: Game, arg1: collections.abc.Sequence[Position]) -> GameBatch: ...
     @staticmethod
@@ -621,13 +657,8 @@ def compiled_game(
     arg5: int,
     arg6: typing.Any,
     arg7: collections.abc.Callable,
-    arg8: collections.abc.Callable,
-    arg9: collections.abc.Callable,
+    arg8: typing.Any,
 ) -> Game: ...
-def compiled_position(
-    arg0: Game, arg1: bytes, arg2: typing.Annotated[collections.abc.Sequence[float], "FixedSize(4)"]
-) -> Position: ...
-def compiled_state(arg0: Position) -> typing.Any: ...
 def make_game(arg0: str, arg1: collections.abc.Sequence[int]) -> Game: ...
 def observe(
     arg0: collections.abc.Sequence[Position], arg1: int
@@ -643,11 +674,8 @@ def python_game(
     arg7: collections.abc.Callable | None,
     arg8: collections.abc.Callable | None,
     arg9: collections.abc.Callable,
-    arg10: collections.abc.Callable,
-    arg11: collections.abc.Callable,
+    arg10: typing.Any,
 ) -> Game: ...
-def python_position(arg0: Game, arg1: typing.Any) -> Position: ...
-def python_state(arg0: Position) -> typing.Any: ...
 def random_tuples(arg0: View, arg1: int, arg2: int, arg3: int) -> list[list[int]]: ...
 def read_moves(
     arg0: Position, arg1: collections.abc.Sequence[str]
@@ -657,11 +685,12 @@ def record_match(
     arg0: Game,
     arg1: PlayerSpec,
     arg2: PlayerSpec,
-    arg3: int,
+    arg3: Position,
     arg4: int,
     arg5: int,
     arg6: int,
-    arg7: float,
+    arg7: int,
+    arg8: float,
 ) -> tuple[
     numpy.typing.NDArray[numpy.uint16],
     numpy.typing.NDArray[numpy.uint64],
@@ -683,6 +712,8 @@ def run_bandits(
     arg0: BanditSpec, arg1: BanditMethod, arg2: int, arg3: int, arg4: int
 ) -> numpy.typing.NDArray[numpy.float64]: ...
 def stack_check_address() -> int: ...
+def user_position(arg0: Game, arg1: typing.Any) -> Position: ...
+def user_state(arg0: Position) -> typing.Any: ...
 def watched(arg0: collections.abc.Callable) -> typing.Any: ...
 
 level: str

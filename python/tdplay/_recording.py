@@ -70,7 +70,7 @@ def record(
     # The core pairs openings only between two specs, since self-play would repeat each game.
     first = native_player(player, rules)
     second = first if opponent is None else native_player(opponent, rules)
-    settings = match_settings(player, other, rules, games, seed, opening_moves, threads)
+    settings = match_settings(player, other, rules, None, games, seed, opening_moves, threads)
     with holding(player, other):
         return keeping_partial(
             lambda: _core.record_match(rules.native, first, second, *settings, epsilon),

@@ -27,7 +27,7 @@ __all__ = [
     "Search",
 ]
 
-Exploration = Literal["cut", "skip", "learn"]
+Exploration = Literal["cut", "skip", "learn", "correct"]
 _Capacity = Annotated[int, Meta(ge=1, le=2**31)]
 
 
@@ -53,6 +53,7 @@ class Search(Settings, frozen=True):
 _GAME_SETTINGS = {
     "exploration",
     "slip",
+    "symmetries",
     "tactics",
     "draw",
     "probabilities",
@@ -131,12 +132,13 @@ class _Learner(Settings, frozen=True, kw_only=True):
 
 class _ForGames(_Learner, frozen=True, kw_only=True):
     exploration: Exploration = "cut"
-    tactics: bool = False
+    tactics: bool | Literal["best"] = False
     draw: Annotated[float, Meta(ge=-1, le=1)] = 0.0
     probabilities: bool = False
     search: Search | None = None
     patience: Annotated[int, Meta(ge=1, le=10_000)] | None = None
     slip: Probability = 0.0
+    symmetries: bool = False
 
     @internal
     def is_online(self) -> bool:
@@ -158,6 +160,7 @@ class _ForGames(_Learner, frozen=True, kw_only=True):
             _core.SearchTarget[search.learn],
             self.patience or 2**32 - 1,
             self.slip,
+            self.symmetries,
         )
 
 

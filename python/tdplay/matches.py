@@ -16,7 +16,8 @@ from tdplay._backends.successors import Indices
 from tdplay._util.guards import keeping_partial
 from tdplay._util.settings import NonNegativeInt, Threads, checked
 from tdplay._util.system import usable_cores
-from tdplay.games import Game
+from tdplay.games import Game, Position
+from tdplay.games._game import native_position
 from tdplay.players import Player, batch_chooser, games_of, holding, is_native, native_player
 
 __all__ = ["MatchResult", "match"]
@@ -94,18 +95,20 @@ def match(
     seed: int = 0,
     *,
     game: Game | str | None = None,
+    start: Position | str | None = None,
     opening_moves: int | None = None,
     threads: int | None = None,
 ) -> MatchResult:
     """Plays each opening once from each seat.
 
-    An opening is `opening_moves` random moves; the default suits the game. `game` is needed only
-    when neither player is an agent. The number of threads does not change the result.
+    An opening is `opening_moves` random moves from `start`. By default there are none from a given
+    `start`, and otherwise as many as suit the game. `game` is needed only when neither a player
+    nor `start` tells it. The number of threads does not change the result.
     Ctrl-C raises a KeyboardInterrupt whose `done`, if it has one, is the result so far.
     """
-    game = game_between(first, second, game)
+    game = game_between(first, second, game, start)
     specs = native_player(first, game), native_player(second, game)
-    settings = match_settings(first, second, game, games, seed, opening_moves, threads)
+    settings = match_settings(first, second, game, start, games, seed, opening_moves, threads)
 
     def summarized(played: tuple[NDArray[np.float32], NDArray[np.uint64]]) -> MatchResult:
         scores, signatures = played
@@ -113,12 +116,14 @@ def match(
 
     with holding(first, second):
         if batch_chooser(first) or batch_chooser(second):
-            return summarized(_play_in_batches(first, second, game, *settings[:3]))
-        return keeping_partial(lambda: game.native.match(*specs, *settings), summarized)
+            return summarized(_play_in_batches(first, second, game, *settings[:4]))
+        return keeping_partial(lambda: game.native.match(specs[0], specs[1], *settings), summarized)
 
 
-def game_between(first: Player, second: Player, game: Game | str | None) -> Game:
-    game = game or next(iter(games_of(first, second)), None)
+def game_between(
+    first: Player, second: Player, game: Game | str | None, start: object = None
+) -> Game:
+    game = game or next(iter(games_of(first, second, start)), None)
     if game is None:
         raise ValueError("neither player is an agent, so match needs game=...")
     return games_module.game(game)
@@ -128,19 +133,24 @@ def match_settings(
     first: Player,
     second: Player,
     game: Game,
+    start: Position | str | None,
     games: int,
     seed: int,
     opening_moves: int | None,
     threads: int | None,
-) -> tuple[int, int, int, int]:
-    """The last four arguments, checked, with their defaults filled in."""
+) -> tuple[_core.Position, int, int, int, int]:
+    """The last five arguments, checked, with their defaults filled in."""
     games = checked("games", games, Annotated[int, Meta(ge=1, le=10**8)])
     if opening_moves is None:
-        opening_moves = game.native.opening_moves()
+        opening_moves = game.native.opening_moves() if start is None else 0
+    position = game.position(start) if isinstance(start, str) else start or game.start()
+    native = native_position(position)
+    if position.outcome is not None:
+        raise ValueError(f"cannot start from {position.notation!r}: the game is over")
     opening = checked("opening_moves", opening_moves, Annotated[int, Meta(ge=0, le=1000)])
     team = checked("threads", usable_cores() if threads is None else threads, Threads)
     team = min(team, games) if is_native(first) and is_native(second) and not game.holds_gil else 1
-    return games, checked("seed", seed, NonNegativeInt), opening, team
+    return native, games, checked("seed", seed, NonNegativeInt), opening, team
 
 
 def summary(game: Game, scores: NDArray[np.float32], distinct_games: int) -> MatchResult:
@@ -161,7 +171,13 @@ def _standard_error(scores: NDArray[np.float32]) -> float:
 
 
 def _play_in_batches(
-    first: Player, second: Player, game: Game, count: int, seed: int, opening_moves: int
+    first: Player,
+    second: Player,
+    game: Game,
+    start: _core.Position,
+    count: int,
+    seed: int,
+    opening_moves: int,
 ) -> tuple[NDArray[np.float32], NDArray[np.uint64]]:
     """The first player's score in each game, and a signature of its moves."""
     rng = np.random.default_rng(seed)
@@ -170,7 +186,7 @@ def _play_in_batches(
     for done in range(0, count, BATCH_GAMES):
         size = min(BATCH_GAMES, count - done)
         batch_seed = int(rng.integers(2**63)) if done else seed
-        games = _core.GameBatch.of_match(game.native, size, batch_seed, opening_moves)
+        games = _core.GameBatch.of_match(game.native, start, size, batch_seed, opening_moves)
         first_side = np.arange(size) % 2
         for which, sides in turns(games):
             firsts_turn = sides == first_side[which]

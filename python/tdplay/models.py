@@ -8,7 +8,7 @@ from msgspec import Meta
 from tdplay._util.settings import Count, Settings
 from tdplay._util.visibility import internal
 
-__all__ = ["MLP", "Linear", "Regressor", "Table"]
+__all__ = ["MLP", "Linear", "Patterns", "Regressor", "Table"]
 
 Output = Literal["identity", "tanh", "logistic", "outcomes"]
 
@@ -34,6 +34,7 @@ class Linear(Settings, frozen=True, tag="linear"):
 
 
 _Width = Annotated[int, Meta(ge=1, le=65_536)]
+_Layers = Annotated[tuple[_Width, ...], Meta(min_length=1, max_length=100)]
 
 
 class MLP(Settings, frozen=True, tag="mlp"):
@@ -42,7 +43,7 @@ class MLP(Settings, frozen=True, tag="mlp"):
     A "gated" one has rectifiers, and multiplies each in its first layer by a second weighted sum.
     """
 
-    hidden: Annotated[tuple[_Width, ...], Meta(min_length=1, max_length=100)] = (64,)
+    hidden: _Layers = (64,)
     activation: Literal["relu", "tanh", "sigmoid", "gated"] = "relu"
     output: Output | None = None
     batch_size: Annotated[int, Meta(ge=1, le=65_536)] = 64
@@ -53,6 +54,19 @@ class MLP(Settings, frozen=True, tag="mlp"):
         widths = [-(-units // 16) * 16 for units in self.hidden]
         gates = inputs * widths[0] if self.activation == "gated" else 0
         return gates + sum(before * after for before, after in pairwise([inputs, *widths]))
+
+
+class Patterns(MLP, frozen=True, tag="patterns"):
+    """An MLP over a board, which also sees local patterns that all cells share.
+
+    Each cell has five patterns: the four lines of `length` cells through it, and the block around
+    it. Their embeddings of `channels` numbers are added, rectified, and summed over the board. It
+    takes `OneHot` or `Unary` features. Lines are shorter where cells have many states.
+    """
+
+    hidden: _Layers = (128, 32)
+    channels: Annotated[int, Meta(ge=16, le=1024, multiple_of=16)] = 32
+    length: Literal[1, 3, 5, 7, 9] = 7
 
 
 class Regressor(Settings, frozen=True, tag="regressor"):
@@ -78,7 +92,7 @@ class Regressor(Settings, frozen=True, tag="regressor"):
             )
 
 
-Model = Table | Linear | MLP | Regressor
+Model = Table | Linear | MLP | Patterns | Regressor
 
 
 def _is_estimator(model: object) -> bool:

@@ -74,10 +74,11 @@ class Agent {
 
   std::vector<GameResult> play_random(size_t games, size_t threads = 1) const {
     const MatchSettings settings{.games = games, .seed = 0, .opening_moves = 0, .threads = threads};
-    return Match<G>(game_, settings).play([&](int which) -> std::unique_ptr<Player<G>> {
-      if (which == 0) return std::make_unique<AgentPlayer<G>>(game_, function_, SearchLimits());
-      return std::make_unique<RandomPlayer<G>>();
-    });
+    return Match<G>({game_, game_.start()}, settings)
+        .play([&](int which) -> std::unique_ptr<Player<G>> {
+          if (which == 0) return std::make_unique<AgentPlayer<G>>(game_, function_, SearchLimits());
+          return std::make_unique<RandomPlayer<G>>();
+        });
   }
 
  private:
@@ -102,7 +103,7 @@ class Agent {
                       .head = Head(Output::identity, game_.info().max_score),
                       .discount = recipe_.discount,
                       .draw = 0,
-                      .tactics = recipe_.tactics});
+                      .tactics = recipe_.tactics ? Tactics::all : Tactics::none});
   }
 
   const G& game_;

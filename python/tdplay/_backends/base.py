@@ -16,7 +16,7 @@ from tdplay._util.system import require_memory
 from tdplay.config import Config
 from tdplay.envs import Spec
 from tdplay.games import Position
-from tdplay.models import MLP, Output, Regressor
+from tdplay.models import MLP, Output, Patterns, Regressor
 from tdplay.optimizers import as_optimizer
 from tdplay.schedules import Rate
 
@@ -31,6 +31,7 @@ class Backend:
     training: _core.TrainingState
     index: _core.StateIndex | None = None
     target: _core.Model | None = None  # DQN's
+    patterns: _core.LocalPatterns | None = None
     support: Support | None = None  # of the logs that it was fitted to
     replay_capacity = 0
 
@@ -132,13 +133,20 @@ class Backend:
         return chosen.native()
 
     def _build_model(
-        self, inputs: int, active: int, outputs: int, summed: int, record_bytes: int
+        self,
+        inputs: int,
+        active: int,
+        outputs: int,
+        summed: int,
+        record_bytes: int,
     ) -> None:
         """`summed` is how many samples' gradients one update adds up."""
         model, learner = self.config.model, self.config.learner
         optimizer = as_optimizer(learner.optimizer or "sgd")
         native = optimizer.native()
         weights = model.weight_count(inputs) if isinstance(model, MLP) else inputs * outputs
+        channels = model.channels if isinstance(model, Patterns) else 0
+        weights += channels * self.patterns.rows if self.patterns else 0
         require_memory(
             weights * FLOAT_BYTES * (1 + native.slots()) + self.replay_capacity * record_bytes,
             f"a model of {weights:,} weights, with its optimiser and any replay buffer,",
@@ -155,6 +163,8 @@ class Backend:
                 model.batch_size,
                 native,
                 self.seed,
+                self.patterns,
+                channels,
             )
         else:
             self.model = _core.Model.linear(inputs, outputs, native)

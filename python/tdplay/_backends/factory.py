@@ -27,7 +27,7 @@ def game_backend(
         preset = Config(OneHot(), parts["model"], learner, EpsilonGreedy(0.2))
     if not isinstance(preset, Config):
         preset = game_preset(
-            game, preset, [name for name, part in parts.items() if part is not None]
+            game, preset, {name: part for name, part in parts.items() if part is not None}
         )
     config = preset.with_parts(**parts)
     if isinstance(config.model, Regressor):

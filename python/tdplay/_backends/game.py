@@ -11,12 +11,12 @@ from tdplay._backends.base import FLOAT_BYTES, Backend
 from tdplay._backends.training import Run, Trainer
 from tdplay._util.system import require_memory, usable_cores
 from tdplay.config import Config
-from tdplay.features import BoardFeatures, StateKeys
+from tdplay.features import BoardFeatures, OneHot, StateKeys, Unary
 from tdplay.games import Game, Position
 from tdplay.games._game import native_position
 from tdplay.games.user_games import UserGame, small_game
 from tdplay.learners import GameLearner
-from tdplay.models import MLP, Table
+from tdplay.models import MLP, Patterns, Table
 from tdplay.policies import Custom
 from tdplay.search import Analysis, Candidate, limits, named_outcomes
 
@@ -51,6 +51,14 @@ class GameBackend(Backend):
         else:
             self.encoder = features.native(game)
 
+        if isinstance(model, Patterns):
+            if not isinstance(features, OneHot | Unary):
+                raise ValueError("the 'patterns' model takes 'one-hot' or 'unary' features")
+            table, inputs = features.input_table(game)
+            self.patterns = _core.LocalPatterns(
+                self.view, table, inputs, features.per_side, model.length
+            )
+
         replay = getattr(learner, "replay", None)
         self.replay_capacity = replay.capacity if replay else 0
         summed = model.batch_size if isinstance(model, MLP) and not learner.is_online() else 1
@@ -66,7 +74,7 @@ class GameBackend(Backend):
             head,
             learner.discount,
             learner.draw,
-            learner.tactics,
+            [False, True, "best"].index(learner.tactics),
         )
         self.training = _core.TrainingState(self.view.observation_size, head.width(), seed)
         self._player = game.native.player(self.native_spec())

@@ -74,7 +74,9 @@ class RegressorGameBackend(GameBackend):
             length = self.training.steps / self.training.games if self.training.games else 100
             each = length if run.unit == "steps" else 1
             count = min(count, math.ceil(run.remaining(training) / each))
-        batch = _core.GameBatch.of_match(self.game.native, count, int(rng.integers(2**63)), 0)
+        batch = _core.GameBatch.of_match(
+            self.game.native, self.game.native.start(), count, int(rng.integers(2**63)), 0
+        )
         history = self_play.play(model, batch, self.config.policy, now, rng)
         observations, targets, values = self_play.lambda_returns(
             history, learner, now(getattr(learner, "lam", 1.0)), self.game.native.max_score()

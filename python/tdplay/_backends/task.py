@@ -22,7 +22,7 @@ from tdplay.envs._base import native_spaces, split_mask
 from tdplay.features import Bins, Function, OneHot, Raw, StateKeys, TaskFeatures
 from tdplay.games import Position
 from tdplay.learners import QLearning, TaskLearner
-from tdplay.models import MLP, Linear, Table
+from tdplay.models import MLP, Linear, Patterns, Table
 from tdplay.optimizers import SGD
 from tdplay.policies import Given, Greedy, Policy, Uniform
 from tdplay.schedules import native_rate
@@ -42,6 +42,8 @@ class TaskBackend(Backend):
             raise ValueError(
                 "a task's values have no bounds, so the model's output must be 'identity'"
             )
+        if isinstance(model, Patterns):
+            raise ValueError("the 'patterns' model is for games: use an MLP")
         self._settle(config, "adam" if isinstance(model, MLP) else "sgd", "identity")
         self.spec, self.learner = spec, learner
         self.sign = -1 if learner.costs else 1

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from tdplay._util.settings import parsed, plain, suggestion
 from tdplay._util.system import PathLike
-from tdplay.features import Features, OneHot, StateKeys
+from tdplay.features import Features, OneHot, StateKeys, Unary
 from tdplay.learners import Learner
-from tdplay.models import Linear, Model, Table
+from tdplay.models import Linear, Model, Patterns, Table
 from tdplay.policies import Policy, PolicyFunction, as_policy
 
 _PARTS = {"features": Features, "model": Model, "learner": Learner, "policy": Policy}
@@ -54,8 +54,12 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             features = self.features
             if model is not None and isinstance(model, Table) != isinstance(features, StateKeys):
                 features = StateKeys() if isinstance(model, Table) else OneHot()
+            if isinstance(model, Patterns) and not isinstance(features, OneHot | Unary):
+                features = OneHot(per_side=True)
         if model is None:
             model = self.model
+            if isinstance(model, Patterns) and not isinstance(features, OneHot | Unary):
+                model = Linear()
             if isinstance(model, Table) != isinstance(features, StateKeys):
                 model = Table() if isinstance(features, StateKeys) else Linear()
         if learner is None:

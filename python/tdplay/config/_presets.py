@@ -1,23 +1,22 @@
 """The presets of games and tasks, and the defaults that adapt to the problem."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
 from tdplay import envs, games
 from tdplay._util.settings import parsed, suggestion
 from tdplay.config._config import Config, read_toml
+from tdplay.config._game_defaults import for_board, for_cells, for_small_game, has_grid
 from tdplay.config._ranges import fitted_to_range
 from tdplay.envs import Env, Spec
-from tdplay.features import Features, StateKeys, Unary
-from tdplay.games.catalogue import ANY_GAME, entry_for
-from tdplay.games.user_games import SmallGame, small_game
-from tdplay.learners import DQN, Learner, Search
+from tdplay.features import Features
+from tdplay.games.catalogue import ANY_GAME
+from tdplay.games.user_games import small_game
+from tdplay.learners import DQN, Learner
 from tdplay.models import MLP, Model
-
-_MOST_FOLDED_SYMMETRIES = 16
-
 
 _PRESETS = Path(__file__).parents[1] / "presets"
 
@@ -28,8 +27,8 @@ def _files(*folders: str) -> dict[str, Path]:
 
 def _game_folder(name: str) -> str | None:
     """None for a task."""
-    if isinstance(name, str) and (entry := entry_for(name)):
-        return entry.presets
+    if games.is_built_in(name):
+        return games.game(name).entry.presets
     return ANY_GAME if name == ANY_GAME or games.is_game(name) else None
 
 
@@ -100,36 +99,24 @@ def task_preset(
     return replace(chosen, features=fitted_to_range(chosen.features, task))
 
 
-def game_preset(game: games.Game, name: str = "default", changed: Collection[str] = ()) -> Config:
-    """A game without presets of its own gets a default that suits its size, cells and speed.
+def game_preset(game: games.Game, name: str = "default", changed: Mapping[str, Any] = {}) -> Config:
+    """A game without presets of its own gets a default that suits its board, size and length.
 
-    `changed` names the parts that the caller will replace or adjust.
+    `changed` holds the parts that the caller will replace or adjust, as objects or as tables.
     """
+    model = changed.get("model")
+    kind = (
+        model.get("type") if isinstance(model, Mapping) else model and model.__struct_config__.tag
+    )
+    if name == "default" and kind == "patterns":
+        return for_board(game, _read_preset(ANY_GAME, ANY_GAME, "patterns"))
     config = _read_preset(game.name if game.is_built_in else ANY_GAME, game.entry.presets, name)
-    if game.entry.presets != ANY_GAME or name != "default":
+    if game.entry.presets != ANY_GAME or name not in ("default", "patterns"):
         return config
     # A small game's table, features and learner suit only each other.
-    if {"features", "model", "learner"}.isdisjoint(changed) and (small := small_game(game)):
-        return _for_small_game(game, small)
-    board = game.view("board")
-    holds_counts = max(board.states[: len(board.states) - board.measures], default=0) > 8
-    if len(board.symmetries) > 1 and len(board.states) >= 25 and max(board.states) <= 4:
-        config = preset(ANY_GAME, "ntuples")
-    return config.with_parts(
-        features=Unary(per_side=True) if holds_counts else config.features,
-        learner=replace(config.learner, tactics=not game.holds_gil),
-    )
-
-
-def _for_small_game(game: games.Game, small: SmallGame) -> Config:
-    config = preset(ANY_GAME, "small")
-    learner = replace(
-        config.learner,
-        # Looking ahead teaches every successor, and averages dice exactly. But it discounts two
-        # moves as one, which would blur how near a win is.
-        search=None if small.has_cycles and not small.has_dice else Search(depth=2, learn="tree"),
-        # Where play can go round in a circle, a win must be worth more the sooner it comes.
-        discount=0.999 if small.has_cycles else 1.0,
-    )
-    features = StateKeys(symmetric=len(game.symmetries()) <= _MOST_FOLDED_SYMMETRIES)
-    return config.with_parts(features=features, learner=learner)
+    keeps_parts = name == "default" and {"features", "model", "learner"}.isdisjoint(changed)
+    if keeps_parts and (small := small_game(game)):
+        return for_small_game(game, small, preset(ANY_GAME, "small"))
+    if name == "patterns" or (kind is None and has_grid(game)):
+        return for_board(game, preset(ANY_GAME, "patterns"))
+    return for_cells(game, config)

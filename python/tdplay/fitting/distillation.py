@@ -113,7 +113,9 @@ def _played(
 ) -> Iterator[_core.GameBatch]:
     for done in range(0, count, BATCH_GAMES):
         size, seed = min(BATCH_GAMES, count - done), int(rng.integers(2**63))
-        games = _core.GameBatch.of_match(teacher.game.native, size, seed, 0)
+        games = _core.GameBatch.of_match(
+            teacher.game.native, teacher.game.native.start(), size, seed, 0
+        )
         self_play.play(source, games, EpsilonGreedy(epsilon), lambda rate: epsilon, rng)
         yield games
 

@@ -98,7 +98,8 @@ def game(name: Any, *, gammons: bool = True, **parameters: int) -> Game:
 def _built_in(entry: GameEntry, parameters: Settings) -> Game:
     """Positions belong to one `Game`, so equal parameters must give the same one."""
     native = _core.make_game(entry.name, astuple(parameters))
-    return Game(native, entry, entry.name_with(parameters))
+    name = entry.name_with(parameters)
+    return Game(native, entry if name == entry.name else entry.variants or entry, name)
 
 
 @cache

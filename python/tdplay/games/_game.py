@@ -50,7 +50,7 @@ class Game(metaclass=HidesInternals):
         """The position that a notation describes, or that a built-in game prints as its board."""
         text = _typed(notation, "a position")
         try:
-            if self.is_built_in and _boards.is_board(self.native, notation):
+            if self.entry.records == "digits" and _boards.is_board(self.native, notation):
                 return Position(self, _boards.position(self.native, notation))
             return Position(self, self.native.parse(text))
         except ValueError as error:

@@ -27,6 +27,7 @@ class GameEntry(Struct, frozen=True):
     marks: tuple[str, ...] = ("X", "O")  # the sides on a printed board
     # Integer fields with defaults, in the order in which the core takes them.
     parameters: type[Settings] = Settings
+    variants: GameEntry | None = None  # stands in for this entry where parameters are changed
     presets: str = ANY_GAME  # a folder of tdplay/presets
     opponents: tuple[str, ...] = ("random", "mcts:200")  # of a learning curve
     final_opponents: tuple[str, ...] = ("random", "mcts:1000")  # at the end of a run
@@ -60,6 +61,19 @@ class GameEntry(Struct, frozen=True):
             if (value := getattr(parameters, field.name)) != field.default
         )
         return f"{self.name}({changed})" if changed else self.name
+
+
+class _ConnectX(Settings, frozen=True):
+    columns: int = 7
+    rows: int = 6
+    connect: int = 4
+
+
+def _sized(default: int) -> type[Settings]:
+    class Square(Settings, frozen=True):
+        size: int = default
+
+    return Square
 
 
 _BACKGAMMON = GameEntry(
@@ -96,6 +110,8 @@ ENTRIES = {
             "connect4",
             "Connect-4",
             sides=("Red", "Yellow"),
+            parameters=_ConnectX,
+            variants=GameEntry("connect4", "Connect-X", parameters=_ConnectX, most_moves=None),
             presets="connect4",
             draw=grids.connect4,
             clicks="cell",
@@ -116,6 +132,11 @@ ENTRIES = {
         ),
         _BACKGAMMON,
         ONE_POINT_BACKGAMMON,
+        GameEntry("othello", "Othello", sides=("Black", "White")),
+        GameEntry("breakthrough", "Breakthrough", sides=("White", "Black"), parameters=_sized(8)),
+        GameEntry("gomoku", "Gomoku", parameters=_sized(15), most_moves=None),
+        GameEntry("hex", "Hex", parameters=_sized(11), most_moves=None),
+        GameEntry("ultimate-tictactoe", "Ultimate Tic-Tac-Toe", sides=("X", "O"), most_moves=None),
     )
 }
 

@@ -140,7 +140,7 @@ def resolve(*layers: Layer) -> RunSettings:
     game = subject(options["game"])
 
     chosen = merged.get("preset", "default")
-    changed = [name for layer in layers for name in PARTS if name in layer]
+    changed = {name: layer[name] for layer in layers for name in PARTS if name in layer}
     config = (
         game_preset(game, chosen, changed) if isinstance(game, Game) else preset(game.name, chosen)
     )

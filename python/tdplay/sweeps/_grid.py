@@ -21,7 +21,7 @@ from tdplay.sweeps._job import Attachment, Job
 
 _MOST_RUNS = 100_000
 # Settings that came after 0.1.0. At these values they must not rename the runs of a saved sweep.
-_LATER_DEFAULTS = [("exploring_starts", False)]
+_LATER_DEFAULTS = [("exploring_starts", False), ("symmetries", False)]
 
 
 def as_text(value: Any) -> str:

@@ -56,19 +56,18 @@ class CompiledGame(UserGame):
                 *addresses,
                 entries,
                 self._explain,
-                self._names,
-                self._board,
+                self,
             )  # type: ignore[call-arg]
 
         super().__init__(rules, cells, has_chance, build)
         self.source = None
 
     def state(self, position: Position) -> Any:
-        return self._array(_core.compiled_state(position.native))
+        return self._array(_core.user_state(position.native))
 
     def position_at(self, state: Any) -> Position:
         data = state.tobytes()
-        return Position(self, _core.compiled_position(self.native, data, self._facts_of(data)))
+        return Position(self, _core.user_position(self.native, (data, self._facts_of(data))))
 
     def branches(self, state: Any) -> tuple[Sequence[Any], bool]:
         data = state.tobytes()
@@ -125,14 +124,14 @@ class CompiledGame(UserGame):
             "not fail in Python"
         )
 
-    def _names(self, data: bytes) -> list[str]:
+    def move_names(self, data: bytes) -> list[str]:
         state = self._array(data)
         listed, _ = self.branches(state)
         if not hasattr(self.rules, "move_name"):
             return numbered(len(listed))
         return [str(self.rules.move_name(state, after)) for after in listed]
 
-    def _board(self, data: bytes) -> str:
+    def board(self, data: bytes) -> str:
         state = self._array(data)
         return str(self.rules.text(state) if hasattr(self.rules, "text") else state)
 

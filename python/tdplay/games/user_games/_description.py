@@ -55,7 +55,11 @@ class UserGame(Game):
             identity = list(range(len(states)))
             images = [identity, *(each for each in symmetries if each != identity)]
             around = _neighbours(shape, len(states))
-            return _core.View(name, states, images, around, *self.gravity, measures)
+            # Hand-crafted features have no place on the board.
+            board = (
+                shape if math.prod(shape) <= len(states) - measures else (1, len(states) - measures)
+            )
+            return _core.View(name, states, images, around, *self.gravity, measures, *board)
 
         def built(states: int | list[int]) -> _core.Game:
             if isinstance(states, int):
@@ -128,7 +132,7 @@ def _states_needed(game: _core.Game) -> int:
     """A few states are kinds of piece. Many are counts, which good play may take further."""
     random = _core.PlayerSpec.random()
     try:
-        branches, ends, _ = _core.record_match(game, random, random, 40, 0, 0, 1, 0)
+        branches, ends, _ = _core.record_match(game, random, random, game.start(), 40, 0, 0, 1, 0)
         cells = _core.GameBatch.of_scripts(game, [game.start()], branches, ends).columns(0)[1]
     except ValueError:
         game.check_laws(40, 0)  # says the same, with a position

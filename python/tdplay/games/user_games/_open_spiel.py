@@ -31,7 +31,7 @@ class OpenSpielGame(PlainGame):
         levels = self.rules.levels if view == "board" else self.rules.rounded
         return super().layout(view) | {"levels": levels.values}
 
-    def _names(self, state: Any) -> list[str]:
+    def move_names(self, state: Any) -> list[str]:
         actions = state.legal_actions()
         names = list(map(state.action_to_string, actions))
         words = {"_".join(name.split()) for name in names}

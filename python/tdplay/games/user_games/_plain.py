@@ -26,15 +26,10 @@ class PlainGame(UserGame):
         self._sorted_a_set = False
         _require_identity(self._key, start)
 
-        def board(state: Any) -> str:
-            return str(rules.text(state) if hasattr(rules, "text") else state)
-
         def build(info: _core.GameInfo) -> _core.Game:
             cells = [rules.cells, *(cells for cells, _ in other_views.values())]
             methods = rules.successors, rules.outcome, rules.mover, cells, takes_viewer, chances
-            return _core.python_game(
-                info, start, *methods, self._key, self._in_order, self._names, board
-            )
+            return _core.python_game(info, start, *methods, self._key, self._in_order, self)
 
         first_cells = rules.cells(start, 0) if takes_viewer else rules.cells(start)
         states = {name: states for name, (_, states) in other_views.items()}
@@ -42,10 +37,10 @@ class PlainGame(UserGame):
         self.source = rules
 
     def state(self, position: Position) -> Any:
-        return _core.python_state(position.native)
+        return _core.user_state(position.native)
 
     def position_at(self, state: Any) -> Position:
-        return Position(self, _core.python_position(self.native, state))
+        return Position(self, _core.user_position(self.native, state))
 
     def branches(self, state: Any) -> tuple[Sequence[Any], bool]:
         if self.rules.outcome(state) is not None:
@@ -71,7 +66,10 @@ class PlainGame(UserGame):
             return sorted(successors, key=lambda state: spelled(self.identity(state)))
         return list(successors)
 
-    def _names(self, state: Any) -> list[str]:
+    def board(self, state: Any) -> str:
+        return str(self.rules.text(state) if hasattr(self.rules, "text") else state)
+
+    def move_names(self, state: Any) -> list[str]:
         listed = self.rules.successors(state)
         if isinstance(listed, dict):
             return list(map(str, listed))
