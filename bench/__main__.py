@@ -13,11 +13,11 @@ from bench import calls, report, speed, strength, trials
 from bench.experience import TINSLEY_FILE
 from bench.protocols import PROTOCOLS
 from bench.results import Result
-from bench.store import Results, Store, run_name
+from bench.store import Results, Store
 
 OUT = Path(__file__).with_name("out")
 STRENGTH_ROWS = (*PROTOCOLS, *strength.ROWS)
-MAIN_STRENGTH_ROWS = ("tictactoe", "tasks", *PROTOCOLS)
+MAIN_STRENGTH_ROWS = ("tictactoe", "tasks", "connect4", "backgammon", "checkers")
 _MEASURES = "; ".join(f"{game}: {', '.join(each.measures)}" for game, each in PROTOCOLS.items())
 
 Out = Annotated[
@@ -235,9 +235,9 @@ class _Bench:
     ) -> None:
         self.rows("strength", strength.ROWS, [n for n in names if n in strength.ROWS], settings)
         for step in steps:
-            for line in trials.carry_out(step, settings, self._store):
-                self._names.add(run_name(step.game, step.seconds, step.seed))
-                typer.echo(line, err=True)
+            for name, line in trials.carry_out(step, settings, self._store, self._names):
+                self._names.add(name)
+                typer.echo(f"{name}: {line}", err=True)
 
     def finish(self) -> None:
         results = self._store.read()

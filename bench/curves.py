@@ -30,9 +30,10 @@ def curve(results: Results, game: str, name: str) -> list[Point]:
 
 def costs(results: Results, game: str) -> Iterator[Score]:
     """Yield the memory and the time that training took at each budget."""
+    most_memory = PROTOCOLS[game].memory_mb
     for seconds, runs in _by_budget(results, game).items():
         for title, unit, samples, limit in (
-            ("peak memory", "MB", [run.cost.peak_memory_mb for run in runs], 1000),
+            ("peak memory", "MB", [run.cost.peak_memory_mb for run in runs], most_memory),
             ("training time", "% of budget", [100 * r.cost.seconds / seconds for r in runs], 110),
         ):
             label = f"{PROTOCOLS[game].title}, {seconds:g} s: {title}"

@@ -1,6 +1,7 @@
-"""Strength against training time: a panel for each game."""
+"""Strength against training time: a panel for each game that has been trained."""
 
 import io
+import math
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from bench.store import Results
 from tdplay._util.system import write_atomically
 
 _COLOURS = ("#1f6fb2", "#c8571b", "#2e8b57", "#7b52ab")
+_COLUMNS = 3
 _TICKS = (0.1, 1, 5, 15, 60, 240, 900, 3600)
 _STYLE = {
     "font.size": 9,
@@ -28,10 +30,12 @@ _STYLE = {
 
 def draw(results: Results, files: Sequence[Path], names: Collection[str] = ()) -> None:
     """Plot the measures named or, for a game that has none of them, its cheap ones."""
+    games = [game for game in PROTOCOLS if any(run.game == game for run in results.runs.values())]
+    rows = math.ceil(len(games) / _COLUMNS)
     with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
-        figure = Figure(figsize=(10, 3.4), layout="constrained")
-        for axes, game in zip(figure.subplots(1, len(PROTOCOLS)), PROTOCOLS, strict=True):
-            _panel(axes, results, game, names)
+        figure = Figure(figsize=(10, 3.4 * rows), layout="constrained")
+        for place, game in enumerate(games, 1):
+            _panel(figure.add_subplot(rows, min(_COLUMNS, len(games)), place), results, game, names)
         figure.supxlabel(
             "Training time from nothing, on two cores. Mean and standard deviation over seeds.",
             fontsize=9,

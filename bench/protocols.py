@@ -5,12 +5,16 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import tdplay
-from bench.judges import backgammon, checkers, clock, connect4
+from bench.judges import backgammon, clock, connect4, matches
+from bench.judges.matches import fairy, mcts, rhino
 from bench.store import Figure
 from tdplay.players import Searching
+
+if TYPE_CHECKING:
+    from bench.judges import checkers
 
 SEEDS = 3
 ONE_SEED_FROM = 2700
@@ -23,6 +27,7 @@ class Trial(NamedTuple):
     agent: tdplay.Agent
     games: int
     file: Path | None
+    shorter: tdplay.Agent | None = None
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,8 @@ class Measure:
     file: Path | None = None
     """What it needs from the data folder."""
     decimals: int = 1
+    shorter_by: int | None = None
+    """It needs a second agent, whose training is this many times shorter."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +63,10 @@ class Protocol:
     """The cheap measures that are judged at every budget: the first group that has its data."""
     quick_games: int
     """The most games or positions for a measure in the quick form."""
+    game: str | None = None
+    """The game's name, where it is not that of the row."""
+    memory_mb: int = 1000
+    """The most that training may take."""
 
 
 def seeds_needed(seconds: float) -> int:
@@ -64,7 +75,7 @@ def seeds_needed(seconds: float) -> int:
 
 @lru_cache(len(connect4.NOISE_LEVELS))  # The mean takes the games that its parts have played.
 def _wins(trial: Trial, first: bool, noise: float) -> Figure:
-    agent, games, _ = trial
+    agent, games, *_ = trial
     share = connect4.win_rate(agent, first=first, noise=noise, games=games, seed=agent.seed)
     return Figure(100 * share, games)
 
@@ -94,13 +105,15 @@ def _points(opponent: backgammon.Opponent, trial: Trial) -> Figure:
 
 
 def _search_gain(trial: Trial) -> Figure:
-    agent, games, _ = trial
+    agent, games, *_ = trial
     match = tdplay.match(Searching(agent, depth=2), agent, games, agent.seed)
     return Figure(match.points, games, match.points_error)
 
 
 @lru_cache(1)  # The score and the losses are of the same games.
 def _tally(trial: Trial, seconds: float | None) -> checkers.Tally:
+    from bench.judges import checkers  # needs py-draughts
+
     return checkers.score(Searching(trial.agent, seconds=seconds), trial.games, trial.agent.seed)
 
 
@@ -112,8 +125,19 @@ def _checkers_losses(seconds: float, trial: Trial) -> Figure:
     return Figure(_tally(trial, seconds).losses, trial.games)
 
 
+def _score(opponent: matches.Opponent, seconds: float | None, trial: Trial) -> Figure:
+    agent, games, *_ = trial
+    share = matches.score(Searching(agent, seconds=seconds), opponent, games, agent.seed)
+    return Figure(100 * share, games)
+
+
+def _against_shorter(trial: Trial) -> Figure:
+    assert trial.shorter is not None
+    return _score(matches.fixed(trial.shorter), None, trial)
+
+
 def _slowest_move(seconds: float, trial: Trial) -> Figure:
-    agent, moves, _ = trial
+    agent, moves, *_ = trial
     return Figure(100 * clock.longest_move(agent, seconds, moves, agent.seed), moves)
 
 
@@ -201,6 +225,86 @@ _CHECKERS = {
     ),
 }
 
+_DEFAULT_MEMORY_MB = 500
+_GAMES, _SLOW_GAMES = 100, 20
+"""For each seed. An opponent is slow if it takes over 100 ms a move."""
+
+
+def _against(
+    name: str,
+    opponent: matches.Opponent,
+    target: float | None = None,
+    *,
+    ms: int | None = None,
+    games: int = _GAMES,
+) -> Measure:
+    title = f"{f'{ms} ms' if ms else 'greedy'}, against {name}"
+    judge = partial(_score, opponent, ms / 1000 if ms else None)
+    return Measure(title, "% score", judge, games, {120: target} if target else {})
+
+
+def _untuned(title: str, game: str | None = None, **measures: Measure) -> Protocol:
+    longer = Measure(
+        "greedy, against a fifth of the training",
+        "% score",
+        _against_shorter,
+        _GAMES,
+        {600: 65},
+        shorter_by=5,
+    )
+    return Protocol(
+        title,
+        measures | {"longer": longer},
+        (5, 30, 120, 600),
+        (("greedy",),),
+        4,
+        game,
+        _DEFAULT_MEMORY_MB,
+    )
+
+
+def _against_mcts(title: str, game: str | None = None, *, games: int) -> Protocol:
+    return _untuned(
+        title,
+        game,
+        greedy=_against("MCTS(10,000)", mcts(10_000), 90, games=games),
+        easy=_against("MCTS(1000)", mcts(1000)),
+    )
+
+
+UNTUNED = {
+    "othello": _untuned(
+        "Othello",
+        greedy=_against("GRhino at depth 4", rhino(4), 75),
+        easy=_against("GRhino at depth 6, exact from 12", rhino(6, 12), ms=20),
+        timed=_against(
+            "GRhino at depth 8, exact from 14", rhino(8, 14), 80, ms=20, games=_SLOW_GAMES
+        ),
+    ),
+    "breakthrough": _untuned(
+        "Breakthrough",
+        greedy=_against("Fairy-Stockfish at 10,000 nodes", fairy(10_000), 80),
+        easy=_against("Fairy-Stockfish at 10,000 nodes", fairy(10_000), ms=20),
+        timed=_against(
+            "Fairy-Stockfish at 100,000 nodes", fairy(100_000), 95, ms=20, games=_SLOW_GAMES
+        ),
+    ),
+    "gomoku": _against_mcts("Gomoku", games=_SLOW_GAMES),
+    "hex": _against_mcts("Hex", games=_SLOW_GAMES),
+    "ultimate-tictactoe": _against_mcts("Ultimate Tic-Tac-Toe", games=_GAMES),
+    "connect-x": _against_mcts("Connect-X", "connect4(columns=9,rows=7,connect=5)", games=_GAMES),
+    "open-spiel-othello": Protocol(
+        "OpenSpiel's Othello",
+        {"greedy": _against("MCTS(100)", mcts(100), 90, games=_SLOW_GAMES)},
+        (5, 30, 120),
+        (("greedy",),),
+        2,
+        "open_spiel:othello",
+        _DEFAULT_MEMORY_MB,
+    ),
+}
+"""The games that play with the general default."""
+
 PROTOCOLS = {
     "connect4": Protocol(
         "Connect-4", _CONNECT4 | _CLOCKS, (5, 15, 60, 240), (("critical",), ("first",)), 4000
@@ -209,4 +313,5 @@ PROTOCOLS = {
         "Backgammon", _BACKGAMMON | _CLOCKS, (5, 30, 120, 600, 2700), (("pubeval", "gnubg"),), 1000
     ),
     "checkers": Protocol("Checkers", _CHECKERS | _CLOCKS, (5, 15, 40, 120), (("greedy",),), 10),
+    **UNTUNED,
 }

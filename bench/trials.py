@@ -4,7 +4,7 @@ The presets anneal over their budget, so a point of a curve is a run of its own,
 """
 
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Generator, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +13,7 @@ import tdplay
 from bench.protocols import PROTOCOLS, SEEDS, Measure, Protocol, Trial, seeds_needed
 from bench.store import Run, Store, run_name
 from bench.training import THREADS, train_into
+from tdplay.runs import load_agent
 
 QUICK_BUDGETS = (1, 3, 10)
 
@@ -72,7 +73,11 @@ def _measures(protocol: Protocol, seconds: float, settings: Settings) -> dict[st
             if is_called(measure, name)
         }
     elif settings.full and (settings.seconds or has_target):
-        chosen = dict.fromkeys(usable)
+        chosen = dict.fromkeys(
+            name
+            for name in usable
+            if not measures[name].shorter_by or seconds in measures[name].targets
+        )
     else:
         chosen = dict.fromkeys(next(g for g in protocol.curves if set(g) <= set(usable)))
 
@@ -94,22 +99,35 @@ def _file(measure: Measure, settings: Settings) -> Path | None:
     return settings.data / measure.file if settings.data and measure.file else None
 
 
-def carry_out(step: Step, settings: Settings, store: Store) -> Iterator[str]:
-    """Store the agent and then each figure, and yield a line about each."""
-    game, seconds, seed, measures = step
-    name = run_name(game, seconds, seed)
-    run = store.read().runs.get(name)
-    if not (settings.reuse and run and store.agent_file(name).is_file()):
-        with tempfile.TemporaryDirectory(dir=store.folder, prefix=".training") as folder:
-            file = Path(folder, "agent.safetensors")
-            cost = train_into(file, game, seed=seed, threads=THREADS, seconds=seconds)
-            store.put_run(run := Run(game, seconds, seed, cost), file)
-        yield f"{name}: trained for {cost.games:,} games"
+def carry_out(
+    step: Step, settings: Settings, store: Store, fresh: Collection[str]
+) -> Iterator[tuple[str, str]]:
+    """Store the agent and then each figure, and yield a run's name and a line about each.
 
-    agent = tdplay.load(store.agent_file(name))
+    The runs named in `fresh` were made by this invocation, and are not trained again.
+    """
+    row, seconds, seed, measures = step
+    game = PROTOCOLS[row].game or row
+
+    def trained(seconds: float) -> Generator[tuple[str, str], None, tdplay.Agent]:
+        name = run_name(row, seconds, seed)
+        is_stored = name in store.read().runs and store.agent_file(name).is_file()
+        if not (is_stored and (settings.reuse or name in fresh)):
+            with tempfile.TemporaryDirectory(dir=store.folder, prefix=".training") as folder:
+                file = Path(folder, "agent.safetensors")
+                cost = train_into(file, game, seed=seed, threads=THREADS, seconds=seconds)
+                store.put_run(Run(row, seconds, seed, cost), file)
+            yield name, f"trained for {cost.games:,} games, in {cost.peak_memory_mb:.0f} MB"
+        return load_agent(store.agent_file(name), game)
+
+    agent = yield from trained(seconds)
+    name = run_name(row, seconds, seed)
     for key, games in measures.items():
-        measure, figure = PROTOCOLS[game].measures[key], run.figures.get(key)
+        measure, figure = PROTOCOLS[row].measures[key], store.read().runs[name].figures.get(key)
         if figure is None or figure.games < games:
-            figure = measure.judge(Trial(agent, games, _file(measure, settings)))
+            shorter = None
+            if measure.shorter_by:
+                shorter = yield from trained(seconds / measure.shorter_by)
+            figure = measure.judge(Trial(agent, games, _file(measure, settings), shorter))
             store.put_figure(name, key, figure)
-        yield f"{name}: {key} {figure.value:.{measure.decimals}f} {measure.unit}"
+        yield name, f"{key} {figure.value:.{measure.decimals}f} {measure.unit}"

@@ -5,19 +5,22 @@ from __future__ import annotations
 import random
 from functools import cache
 from pathlib import Path
-
-from bitbully import Board
+from typing import Any
 
 import tdplay
 from bench.judges import workers
-from bench.judges.connect4_solver import Solver
 from tdplay.players import Player
 
 NOISE_LEVELS = (0.1, 0.2, 0.3)
 CRITICAL_FILE = Path("connect4", "critical.txt")
 PONS_FILES = {name: Path("connect4", f"pons_{name}.txt") for name in ("L1_R2", "L2_R2", "L1_R3")}
 
-_shared_solver = cache(Solver)  # Loads the opening book once, and only when needed.
+
+@cache  # Loads the opening book once, and only when needed.
+def _shared_solver() -> Any:
+    from bench.judges.connect4_solver import Solver  # needs bitbully
+
+    return Solver()
 
 
 def win_rate(
@@ -54,6 +57,8 @@ def accuracy(
 
 
 def _wins(agent: tdplay.Agent, first: bool, noise: float, rng: random.Random) -> bool:
+    from bitbully import Board
+
     # The solver's board is the referee, so a fault in our rules cannot award us a game.
     board = Board()
     position = tdplay.game("connect4").start()

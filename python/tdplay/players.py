@@ -1,4 +1,4 @@
-"""Reference players. Any object with a `move(position)` method can play as well."""
+"""Reference players and outside engines. Any object with `move(position)` can play too."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -9,6 +9,7 @@ from msgspec import Meta
 from tdplay import _core, games
 from tdplay._backends.base import Backend
 from tdplay._backends.game import GameBackend
+from tdplay._engines import Engine, EngineError
 from tdplay._util.settings import NonNegative, NonNegativeInt, checked, suggestion
 from tdplay._util.visibility import HidesInternals, internal
 from tdplay.config import Config
@@ -20,7 +21,17 @@ from tdplay.models import Linear
 from tdplay.policies import Greedy
 from tdplay.search import Analysis, limits
 
-__all__ = ["MCTS", "Material", "Perfect", "Player", "Random", "Searching", "by_name"]
+__all__ = [
+    "MCTS",
+    "Engine",
+    "EngineError",
+    "Material",
+    "Perfect",
+    "Player",
+    "Random",
+    "Searching",
+    "by_name",
+]
 
 
 class Player(Protocol):
@@ -143,7 +154,10 @@ def is_name(text: str) -> bool:
 
 
 def by_name(text: str) -> Player:
-    """A reference player from text such as "random" or "mcts:1000"."""
+    """A reference player from text such as "random" or "mcts:1000".
+
+    The text may come from a file, so it never names an engine.
+    """
     name, *arguments = text.strip().lower().split(":")
     if name not in NAMES:
         raise ValueError(

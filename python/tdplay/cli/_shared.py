@@ -12,12 +12,15 @@ from typing import Annotated
 import typer
 
 from tdplay import games
+from tdplay._engines import is_command
 from tdplay.agents import GameAgent, TaskAgent
 from tdplay.games import Game
-from tdplay.players import Player, Searching, games_of, require_game
+from tdplay.players import Engine, Player, Searching, games_of, require_game
 from tdplay.runs import load_player
 
-PLAYER_HELP = "An agent file, a run folder, random, perfect, mcts:N or material:N."
+PLAYER_HELP = (
+    "An agent file, a run folder, random, perfect, mcts:N, material:N, gtp:COMMAND or uci:COMMAND."
+)
 
 GameOption = Annotated[
     str | None,
@@ -37,9 +40,17 @@ SecondsOption = Annotated[
 
 
 def searching_player(
-    source: str, depth: int | None, seconds: float | None, game: str | None = None
+    source: str,
+    depth: int | None,
+    seconds: float | None,
+    game: str | None = None,
+    nodes: int | None = None,
 ) -> Player:
     """The player that `source` names. An agent comes as `Searching`, greedy without limits."""
+    if is_command(source):
+        return Engine.from_text(source, nodes=nodes, depth=depth, seconds=seconds)
+    if nodes is not None:
+        raise ValueError(f"only a UCI engine takes a number of nodes, and {source} is not one")
     player = load_player(source, game)
     if isinstance(player, TaskAgent):
         raise ValueError(

@@ -31,17 +31,27 @@ def match(
         int, Option(metavar="N", help="Fixes the openings, the dice and the play.")
     ] = 0,
     game: GameOption = None,
+    start: Annotated[
+        str | None,
+        Option(metavar="POSITION", help="Start each game here, by default with no random moves."),
+    ] = None,
     opening_moves: Annotated[
         int | None, Option(metavar="N", help="Random moves at the start of each game.")
     ] = None,
     threads: ThreadsOption = None,
     depth: DepthOption = None,
     seconds: SecondsOption = None,
+    nodes: Annotated[
+        int | None, Option(metavar="N", help="A UCI engine searches N nodes a move.")
+    ] = None,
     opponent_depth: Annotated[
         int | None, Option(metavar="N", help="As --depth, for the second player.")
     ] = None,
     opponent_seconds: Annotated[
         float | None, Option(metavar="S", help="As --seconds, for the second player.")
+    ] = None,
+    opponent_nodes: Annotated[
+        int | None, Option(metavar="N", help="As --nodes, for the second player.")
     ] = None,
     pdn: Annotated[
         Path | None, Option(metavar="FILE", dir_okay=False, help="Write checkers games here.")
@@ -50,15 +60,19 @@ def match(
 ) -> None:
     """Match two players, from both seats and varied openings.
 
-    --depth and --seconds are for the first player. With three or more, every pair plays.
+    --depth, --seconds and --nodes are for the first player. With three or more, every pair plays.
     """
-    one = searching_player(first, depth, seconds, game)
-    other = searching_player(second, opponent_depth, opponent_seconds, game)
+    one = searching_player(first, depth, seconds, game, nodes)
+    other = searching_player(second, opponent_depth, opponent_seconds, game, opponent_nodes)
     rest = [searching_player(source, None, None, game) for source in others or []]
     rules = game_for(game, one, other, *rest)
     options: dict[str, Any] = dict(
         games=games, seed=seed, game=rules, opening_moves=opening_moves, threads=threads
     )
+    if start is not None:
+        if others or pdn is not None:
+            raise ValueError("--start is for a match of two players, without --pdn")
+        options["start"] = start
     if others:
         if pdn is not None:
             raise ValueError("--pdn records a match of two players, and no more")
