@@ -51,6 +51,14 @@ RECIPES = {
         ),
         policy=policies.Softmax(0.3),
     ),
+    "patterns": dict(
+        features=features.OneHot(per_side=True),
+        model=models.Patterns(hidden=(8,), batch_size=32, channels=16, length=3),
+        learner=learners.LambdaReturn(
+            step_size=0.003, optimizer="adam", exploration="correct", symmetries=True
+        ),
+        policy=policies.Softmax(0.3),
+    ),
     "mlp-traces": dict(
         features=features.OneHot(per_side=True),
         model=models.MLP(hidden=(9,)),

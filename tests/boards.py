@@ -12,6 +12,23 @@ CONNECT4 = tdplay.game("connect4")
 CHECKERS = tdplay.game("checkers")
 BACKGAMMON = tdplay.game("backgammon")
 VIEWS = [(TICTACTOE, "board"), (CONNECT4, "board"), (CONNECT4, "playable"), (CONNECT4, "threats")]
+GRID_GAMES = [
+    "othello",
+    "breakthrough(size=5)",
+    "gomoku(size=6)",
+    "hex(size=5)",
+    "ultimate-tictactoe",
+    "connect4(columns=10,rows=3,connect=3)",
+]
+# Every built-in game, on a small board where it has a choice.
+SMALL_GAMES = [
+    "tictactoe",
+    "connect4",
+    "checkers",
+    "backgammon",
+    "backgammon-one-point",
+    *GRID_GAMES,
+]
 STATES = {"board": 3, "playable": 4, "threats": 7}
 
 

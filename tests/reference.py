@@ -34,12 +34,16 @@ class Network:
             return np.bincount(encoded, minlength=len(self.weights["layer0.weight"]))
         return encoded
 
+    def first_sums(self, x):
+        return x @ self.weights["layer0.weight"]
+
     def raw(self, x):
         model, weights = self.config.model, self.weights
         if isinstance(model, models.Linear):
-            return x @ weights["layer0.weight"]
+            return self.first_sums(x)
         for layer in range(len(model.hidden)):
-            x = x @ weights[f"layer{layer}.weight"] + weights[f"layer{layer}.bias"][0]
+            x = x @ weights[f"layer{layer}.weight"] if layer else self.first_sums(x)
+            x = x + weights[f"layer{layer}.bias"][0]
             x = ACTIVATIONS["relu" if layer and model.activation == "gated" else model.activation](
                 x
             )

@@ -1,57 +1,75 @@
-"""A built-in game needs only its catalogue entry."""
+"""A built-in game's parameters, in Python, in files and on the command line."""
 
 import pickle
-from typing import Annotated
 
 import pytest
-from msgspec import Meta
 
 import tdplay
-from tdplay._util.settings import Settings
-from tdplay.games import catalogue
+from tdplay.export import to_connectx
+
+NAME, UNTIDY = "connect4(columns=5,rows=4,connect=3)", "connect4( connect = 3, rows=4,columns=5 )"
 
 
-class Sizes(Settings, frozen=True):
-    size: Annotated[int, Meta(ge=2, le=19)] = 11
-    line: int = 5
-
-
-@pytest.fixture
-def asked(monkeypatch):
-    """Adds the game "plain", which the core plays as Connect-4. Lists the calls to the core."""
-    calls, native = [], tdplay.game("connect4").native
-    entry = catalogue.GameEntry("plain", "Plain", parameters=Sizes)
-    monkeypatch.setitem(catalogue.ENTRIES, "plain", entry)
-    monkeypatch.setattr("tdplay.games._native_game", lambda *call: calls.append(call) or native)
-    return calls
-
-
-def test_parameters_give_one_game_with_one_name(asked):
-    game = tdplay.game("plain", size=7)
-    assert game.name == "plain(size=7)" and asked == [("plain", [7, 5])]
-    assert game is tdplay.game("plain( line=5, size = 7 )") is pickle.loads(pickle.dumps(game))
-    assert tdplay.game("plain(size=11)").name == "plain"
+def test_parameters_give_one_game_with_one_name():
+    game = tdplay.game("connect4", rows=4, connect=3, columns=5)
+    assert game.name == NAME
+    assert game is tdplay.game(UNTIDY) is pickle.loads(pickle.dumps(game))
+    assert tdplay.game(" hex (size=9) ") is tdplay.game("hex", size=9)
+    assert tdplay.game("hex(size=11)").name == "hex"
+    assert tdplay.game("connect4(rows=6)") is tdplay.game("connect4()") is tdplay.game("connect4")
 
 
 @pytest.mark.parametrize(
     ("name", "message"),
     [
-        ("plain(size=99)", "size"),
-        ("plain(sise=9)", "its parameters are size, line"),
-        ("plain(9)", "written as in size=9"),
-        ("plain(size=9,size=8)", "twice"),
-        ("checkers(size=10)", "takes none"),
+        ("hex(size=20)", "size must be from 2 to 19"),
+        ("gomoku(size=4)", "size must be from 5"),
+        ("breakthrough(size=-8)", "size must be from 5 to 16"),
+        ("connect4(connect=8)", "connect must be from 2 to 7"),
+        ("connect4(rows=0)", "rows must be from 1 to 26"),
+        ("connect4(size=9)", "its parameters are columns, rows, connect"),
+        ("hex(9)", "written as in size=9"),
+        ("hex(size=9,size=8)", "twice"),
+        ("othello(size=10)", "takes none"),
     ],
 )
-def test_bad_parameters_are_refused(asked, name, message):
+def test_bad_parameters_are_refused(name, message):
     with pytest.raises(ValueError, match=message):
         tdplay.Agent(name)
-    assert not asked
 
 
-def test_an_entry_alone_trains_saves_and_draws(asked, cli):
-    cli("train plain(size=9) --games 20 --out run")
-    agent = tdplay.load("run/agent.safetensors")
-    assert agent.game is tdplay.game("plain", size=9) and agent.games == 20
-    assert agent.game.start().svg().startswith("<svg")
-    assert "ntuples" in cli("presets plain(size=9)")
+@pytest.mark.parametrize("size", [9.5, "9", None, 2**70])
+def test_a_parameter_is_a_small_integer(size):
+    with pytest.raises((TypeError, ValueError), match="size"):
+        tdplay.game("hex", size=size)
+
+
+def test_every_command_takes_any_spelling(cli):
+    cli(f"train '{UNTIDY}' --games 20 --out run")
+    agent = tdplay.load("run/agent.safetensors", game=UNTIDY)
+    assert agent.game is tdplay.game(NAME) and agent.games == 20
+    assert "Main line" in cli(f"analyze run 12 --game '{UNTIDY}'")
+    assert "opponent plays" in cli(f"play random --game '{UNTIDY}'", typed="1\n")
+    assert NAME in cli(f"presets '{UNTIDY}'")
+    assert "patterns" in cli(f"presets '{UNTIDY}' default")
+    cli(f"check '{UNTIDY}'")
+    cli(f"record random --game '{UNTIDY}' --games 5 --out games.safetensors")
+    cli("fit games.safetensors --out fitted.safetensors")
+    assert tdplay.load("fitted.safetensors").game is agent.game
+
+
+def test_a_sweep_tries_sizes(cli):
+    grid = f"game={UNTIDY},hex(size=3)"
+    assert "hex(size=3)" in cli(f"sweep --grid '{grid}' --seeds 1 --games 4 --workers 1 --out s")
+
+
+def test_what_is_for_one_size_refuses_another(tmp_path):
+    agent = tdplay.Agent(NAME, model=tdplay.models.Linear())
+    with pytest.raises(ValueError, match="standard connect4"):
+        to_connectx(agent, tmp_path / "main.py")
+    (tmp_path / "games.txt").write_text("12121")
+    with pytest.raises(ValueError, match="cannot be read from text"):
+        tdplay.experience.read_games(tmp_path / "games.txt", NAME)
+    agent.save(tmp_path / "agent.safetensors")
+    with pytest.raises(ValueError, match="not for connect4"):
+        tdplay.load(tmp_path / "agent.safetensors", game="connect4")

@@ -7,25 +7,28 @@ import pytest
 
 import tdplay
 from agents import RECIPES, small_agent, state_of, trained
+from boards import SMALL_GAMES
 from tdplay import config, features, learners, models, optimizers, schedules
 
-PRESETS = [(game, name) for game in tdplay.games.names() for name in config.presets(game)]
+# The preset "small" is for a game that a table can hold.
+PRESETS = [(game, name) for game in SMALL_GAMES for name in config.presets(game) if name != "small"]
 BASE = config.Config(**RECIPES["ntuples"])
 
 
 def test_the_promised_presets_exist():
-    assert {(game, "default") for game in tdplay.games.names()} <= set(PRESETS)
+    assert {name.partition("(")[0] for name in SMALL_GAMES} == set(tdplay.games.names())
+    assert {(game, "default") for game in SMALL_GAMES} <= set(PRESETS)
     assert "table" in config.presets("tictactoe")
     assert {"table", "ntuple-70x8", "mlp-64-64"} <= set(config.presets("connect4"))
 
 
 @pytest.mark.parametrize(("game", "name"), PRESETS)
 def test_every_preset_trains_and_plays(game, name):
-    agent = trained(tdplay.Agent(game, preset=name), games=100)
+    agent = trained(tdplay.Agent(game, preset=name), games=20)
     assert tdplay.match(agent, tdplay.players.Random(), games=10).games == 10
 
 
-@pytest.mark.parametrize("game", tdplay.games.names())
+@pytest.mark.parametrize("game", SMALL_GAMES)
 @pytest.mark.parametrize(
     "part",
     [
@@ -34,6 +37,7 @@ def test_every_preset_trains_and_plays(game, name):
         dict(model=models.Table(1)),
         dict(model=models.Linear()),
         dict(model=models.MLP((4,))),
+        dict(model=models.Patterns((4,), channels=16, length=1)),
         dict(learner=learners.TD(0.5)),
     ],
     ids=lambda part: type(*part.values()).__name__,

@@ -3,7 +3,7 @@
 import pytest
 
 import tdplay
-from boards import CHECKERS, CONNECT4, TICTACTOE, all_tictactoe, next_ply, successors
+from boards import CHECKERS, CONNECT4, SMALL_GAMES, TICTACTOE, all_tictactoe, next_ply, successors
 from tdplay.features import StateKeys
 
 
@@ -53,6 +53,18 @@ def test_checkers_perft():
     assert [tdplay.perft(CHECKERS.start(), depth) for depth in range(1, 12)] == counts
 
 
+@pytest.mark.parametrize(
+    ("game", "counts"),
+    [
+        ("othello", [4, 12, 56, 244, 1396, 8200, 55_092, 390_216, 3_005_288]),  # OEIS A124004
+        ("breakthrough", [22, 484, 11132, 256036, 6182818]),  # Fairy-Stockfish 11.1's `go perft`
+    ],
+)
+def test_perft_of_other_games(game, counts):
+    start = tdplay.game(game).start()
+    assert [tdplay.perft(start, depth + 1) for depth in range(len(counts))] == counts
+
+
 def test_playouts_are_uniform():
     result = tdplay.playouts(TICTACTOE, games=200_000)
     shares = [n / result.games for n in (result.first_wins, result.second_wins, result.draws)]
@@ -60,7 +72,7 @@ def test_playouts_are_uniform():
     assert result.steps / result.games == pytest.approx(7.626, abs=0.02)
 
 
-@pytest.mark.parametrize("game", tdplay.games.names())
+@pytest.mark.parametrize("game", SMALL_GAMES)
 def test_playouts_follow_the_seed(game):
     def totals(seed):
         result = tdplay.playouts(game, 1000, seed)

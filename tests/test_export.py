@@ -29,7 +29,12 @@ CONNECT4_CASES = [
     ("connect4", features.OneHot(view="threats", per_side=True), MODELS[4]),
     ("connect4", features.Unary(view="playable"), MODELS[0]),
 ]
+PATTERNS = models.Patterns(hidden=(9, 4), channels=16)
 OTHER_CASES = [
+    ("othello", features.OneHot(per_side=True), PATTERNS),
+    ("hex(size=4)", features.Unary(), replace(PATTERNS, activation="gated", output="outcomes")),
+    ("checkers", features.OneHot(view="threats", per_side=True), PATTERNS),
+    ("backgammon", features.Unary(view="measured"), PATTERNS),
     ("tictactoe", features.OneHot(), MODELS[5]),
     ("checkers", TUPLES, MODELS[2]),
     ("backgammon", features.Tesauro(), MODELS[4]),
@@ -96,6 +101,11 @@ def test_onnx_gives_a_game_agents_values(game, encoder, model, tmp_path):
     feed = {"inputs": rows} if rows.dtype == np.float32 else {"indices": rows.astype(np.int64)}
     np.testing.assert_allclose(session.run(["value"], feed)[0], values, atol=1e-4)
     np.testing.assert_allclose(rows_by_metadata(session, positions), rows, atol=1e-6)
+
+
+def test_connectx_refuses_a_pattern_network(tmp_path):
+    with pytest.raises(ValueError, match="pattern network"):
+        to_connectx(tdplay.Agent("connect4", model=PATTERNS), tmp_path / "main.py")
 
 
 def test_onnx_gives_outcomes_from_the_worst_to_the_best(tmp_path):

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import tdplay
+from boards import SMALL_GAMES
 from own_games import Nim
 from regressors import LeastSquares
 from tdplay import cli, dp, features, learners, models, players
@@ -116,7 +117,7 @@ def test_a_predictor_learns_the_frequency_of_each_move(tmp_path):
     assert tdplay.match(loaded, players.Random(), games=10).games == 10
 
 
-@pytest.mark.parametrize("name", tdplay.games.names())
+@pytest.mark.parametrize("name", SMALL_GAMES)
 def test_batched_accuracy_agrees_with_single_moves(name):
     games = tdplay.record(players.Random(), game=name, games=2)
     predictor = MovePredictor(name)

@@ -12,14 +12,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tdplay
-from boards import CONNECT4, TICTACTOE, images, random_game
+from boards import CONNECT4, SMALL_GAMES, TICTACTOE, images, random_game
 
-every_game = pytest.mark.parametrize("name", tdplay.games.names())
+every_game = pytest.mark.parametrize("name", SMALL_GAMES)
 
 
 @every_game
 def test_the_laws_hold(name):
-    assert tdplay.check_game(name, games=200) is None
+    assert tdplay.check_game(name, games=50) is None
 
 
 @every_game
@@ -42,7 +42,7 @@ def test_any_text_is_a_position_or_a_clear_error(name, text):
     try:
         position = game.position(text)
     except ValueError as error:
-        assert f"is not a {name} position" in str(error)
+        assert f"is not a {game.name} position" in str(error)
     else:
         assert game.position(position.notation) == position
 

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 import tdplay
+from boards import SMALL_GAMES
 from regressors import LeastSquares
 from saved.add import values_at
 from tdplay import learners, models, players, policies
@@ -63,7 +64,7 @@ def test_fitted_value_iteration_finds_the_minimax_values(lam):
     assert tdplay.match(players.Random(), agent, games=500, opening_moves=0).wins == 0
 
 
-@pytest.mark.parametrize("name", tdplay.games.names())
+@pytest.mark.parametrize("name", SMALL_GAMES)
 def test_every_game_trains_plays_and_pickles(name):
     agent = tdplay.Agent(name, model=Lookup(), policy=policies.Softmax(random_start=2))
     assert agent.train(steps=300, progress=False).steps >= 300

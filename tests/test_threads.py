@@ -16,7 +16,9 @@ def together(*jobs):
         return [future.result() for future in [pool.submit(job) for job in jobs]]
 
 
-@pytest.mark.parametrize("recipe", ["full-table", "ntuples", "linear-replay", "mlp-replay"])
+@pytest.mark.parametrize(
+    "recipe", ["full-table", "ntuples", "linear-replay", "mlp-replay", "patterns"]
+)
 def test_a_run_uses_the_threads_it_is_given(recipe):
     assert small_agent(recipe).train(games=2, threads=4, progress=False).threads == 4
 

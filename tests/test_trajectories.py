@@ -1,10 +1,11 @@
 """Games small enough to work by hand, on a table. Values are for the side that made the move."""
 
+import numpy as np
 import pytest
 
 from agents import scripted_agent, teach, value_of
 from boards import TICTACTOE
-from tdplay import schedules
+from tdplay import features, models, schedules
 from tdplay.learners import TD, LambdaReturn, MonteCarlo, Replay
 
 X_WINS = "14253"
@@ -48,6 +49,49 @@ def test_td0_goes_back_one_move_a_game():
 def test_what_an_exploratory_move_teaches(kind, exploration, expected):
     agent = scripted_agent(kind(1, step_size=1, exploration=exploration))
     assert values(teach(agent, O_WINS), O_WINS) == expected
+
+
+@pytest.mark.parametrize("kind", [TD, LambdaReturn])
+@pytest.mark.parametrize(("exploration", "expected"), [("cut", 0.5), ("correct", -0.3)])
+def test_a_corrected_return_adds_the_surprise_to_the_best_value(kind, exploration, expected):
+    """The best reply is worth -0.5. The one played seems worth -0.8, and turns out a draw."""
+    agent = scripted_agent(kind(1, step_size=1, exploration=exploration))
+    teach(teach(agent, "89", start=DRAW[:7]), "98", start=DRAW[:7])
+    agent.set_weights({"layer0.weight": [[0.5], [0.8]]})
+    assert value_of(teach(agent, "698", start=DRAW[:6]), DRAW[:7]) == pytest.approx(expected)
+
+
+def test_a_corrected_return_goes_on_past_an_exploratory_move():
+    """X could have won, so O's second move is worth -1, plus 1 for the surprise that X lost."""
+    agent = scripted_agent(LambdaReturn(1, step_size=1, exploration="correct"))
+    assert values(teach(agent, O_WINS), O_WINS) == [0, 0, 0, 0, -1, 1]
+
+
+def test_a_corrected_return_stays_within_the_scores():
+    """X passes up a win, and wins anyway: unbounded, O's second move would be worth -2."""
+    agent = scripted_agent(LambdaReturn(1, step_size=1, exploration="correct"))
+    assert values(teach(agent, "1429763"), "1429763") == [1, -1, 1, -1, 1, -1, 1]
+
+
+@pytest.mark.parametrize("kind", [TD, LambdaReturn])
+@pytest.mark.parametrize(("symmetries", "images"), [(False, 1), (True, 8)])
+def test_symmetries_teach_every_image(kind, symmetries, images):
+    learner = kind(0, step_size=1, symmetries=symmetries)
+    agent = scripted_agent(learner, features=features.StateKeys(symmetric=False))
+    for _ in range(60):
+        teach(agent, "53", start="142")
+    assert agent.weights()["layer0.weight"].tolist() == [[1]] * images
+
+
+def test_best_tactics_look_into_moves_until_one_is_safe():
+    """X threatens cell 3. The model prefers 9, 8 and 7 to that block, and the block to the rest."""
+    learner = TD(tactics="best")
+    agent = scripted_agent(learner, features=features.OneHot(), model=models.Linear("identity"))
+    weights = np.zeros((9, 2))
+    weights[:, 1] = [0, 0, 0.3, 0, 0.5, 0.4, 0.2, 0.1, 0.05]
+    agent.set_weights({"layer0.weight": weights.reshape(18, 1)})
+    expected = {"9": -1, "8": -1, "7": -1, "3": -0.3, "6": -0.4, "5": -0.5}
+    assert agent.analyze(TICTACTOE.position("142")) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("kind", [TD, LambdaReturn, MonteCarlo])

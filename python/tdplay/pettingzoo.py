@@ -32,7 +32,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         self.metadata = {"name": game.name, "render_modes": modes, "is_parallelizable": False}
         self._shows_dice = game.entry.is_backgammon
         if actions is None:
-            actions = game.entry.most_moves or game.start().legal_moves()
+            actions = game.entry.moves or game.entry.most_moves or game.start().legal_moves()
         self._action_of = None
         if isinstance(actions, Sequence):
             self._action_of = {name: action for action, name in enumerate(actions)}

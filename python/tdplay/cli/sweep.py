@@ -1,5 +1,6 @@
 """tdplay sweep"""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -102,10 +103,10 @@ def _axis(assignment: str) -> tuple[str, list[Any]]:
 
 
 def _values(text: str) -> list[Any]:
-    """The inside of a TOML array, or else words between commas."""
+    """The inside of a TOML array, or else words between commas outside parentheses."""
     if isinstance(values := value_of(f"[{text}]"), list):
         return values
-    return [value_of(word.strip()) for word in text.split(",")]
+    return [value_of(word.strip()) for word in re.split(r",(?![^()]*\))", text)]
 
 
 def _finals(result: sweeps.SweepResult) -> list[tuple[str, ...]]:

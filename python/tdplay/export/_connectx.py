@@ -32,8 +32,13 @@ def to_connectx(
     network = network_of(agent)
     if not isinstance(agent, GameAgent) or agent.game is not games.game("connect4"):
         raise ValueError(
-            f"a ConnectX program needs an agent for the built-in connect4, not for {agent.name}: "
+            f"a ConnectX program needs an agent for the standard connect4, not for {agent.name}: "
             "export this one as ONNX"
+        )
+    if network.patterns:
+        raise ValueError(
+            "a ConnectX program cannot hold a pattern network: export it as ONNX, or let "
+            "tdplay.distill teach its values to an MLP"
         )
     constants = {
         "NOTE": note,

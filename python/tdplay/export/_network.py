@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tdplay.agents import Agent
+from tdplay.export._patterns import PatternLayer, pattern_layer
 from tdplay.models import MLP, Linear, Table
 
 Floats = NDArray[np.float32]
@@ -18,6 +19,7 @@ class Network:
     layers: list[tuple[Floats, Floats]]
     activations: list[str]
     output: str
+    patterns: PatternLayer | None = None  # adds to the sums of the first layer
 
 
 def network_of(agent: Agent) -> Network:
@@ -26,7 +28,7 @@ def network_of(agent: Agent) -> Network:
     model = agent.config.model
     if not isinstance(model, Linear | MLP):
         raise ValueError(
-            "only linear and MLP models can be exported, and this agent's is a "
+            "only linear models and networks can be exported, and this agent's is a "
             f"{'table' if isinstance(model, Table) else 'regressor'}: "
             "tdplay.distill can teach its values to one of those"
         )
@@ -48,4 +50,6 @@ def network_of(agent: Agent) -> Network:
     layers.append((weights["output.weight"].T, weights["output.bias"].ravel()))
     later = "relu" if model.activation == "gated" else model.activation
     activations: list[str] = [model.activation, *[later] * (len(model.hidden) - 1)]
-    return Network(layers, activations, str(model.output))
+    board = agent.backend.patterns
+    patterns = pattern_layer(board, weights) if board else None
+    return Network(layers, activations, str(model.output), patterns)

@@ -10,10 +10,11 @@ _MOST_BYTES = 2_000_000_000  # a protocol buffer holds 2 GiB, and the metadata n
 
 
 def to_onnx(agent: Agent, path: PathLike, *, note: str = "") -> None:
-    """Writes a linear or MLP model, atomically. `note` becomes the file's `doc_string`."""
+    """Writes a linear model or a network, atomically. `note` becomes the file's `doc_string`."""
     note = checked("note", note, str)
     network = network_of(agent)
-    if sum(weight.nbytes for weight, _ in network.layers) > _MOST_BYTES:
+    arrays = [*(weight for weight, _ in network.layers), *(network.patterns or ())]
+    if sum(array.nbytes for array in arrays) > _MOST_BYTES:
         raise ValueError("this model's weights take over 2 GB, which one ONNX file cannot hold")
     require_package("onnx", "writing ONNX", extra="onnx")
     from tdplay.export._onnx_graph import onnx_model

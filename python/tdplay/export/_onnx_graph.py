@@ -3,11 +3,12 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from onnx import ModelProto, TensorProto, helper, numpy_helper
 
 from tdplay.agents import Agent, GameAgent, TaskAgent
 from tdplay.export._network import Network
+from tdplay.export._patterns import PatternLayer
 from tdplay.features import NTuples
 
 # Old enough for any runtime in use; the onnx package would choose its newest.
@@ -40,8 +41,11 @@ class _Graph:
         self._nodes.append(helper.make_node(operator, inputs, [name], **attributes))
         return name
 
-    def row_sums(self, source: str) -> str:
-        return self.apply("ReduceSum", source, self.constant([1], np.int64), keepdims=0)
+    def row_sums(self, source: str, axis: int = 1) -> str:
+        return self.apply("ReduceSum", source, self.constant([axis], np.int64), keepdims=0)
+
+    def look_up(self, table: NDArray[Any], indices: str) -> str:
+        return self.apply("Gather", self.constant(table, table.dtype.type), indices)
 
     def columns(self, source: str, first: int, count: int) -> str:
         start, end, axis = (self.constant([at], np.int64) for at in (first, first + count, 1))
@@ -72,10 +76,13 @@ def _add_layers(graph: _Graph, agent: Agent, network: Network) -> str:
     (weight, bias), *later = network.layers
     if isinstance(agent, GameAgent) and isinstance(agent.config.features, NTuples):
         indices = graph.input("indices", TensorProto.INT64, agent.backend.encoder.active())
-        sums = graph.row_sums(graph.apply("Gather", graph.constant(weight), indices))
+        sums = graph.row_sums(graph.look_up(weight, indices))
     else:
         inputs = graph.input("inputs", TensorProto.FLOAT, len(weight))
         sums = graph.apply("MatMul", inputs, graph.constant(weight))
+        if network.patterns:
+            pooled = _add_patterns(graph, inputs, len(weight), network.patterns)
+            sums = graph.apply("Add", sums, pooled)
     sums = graph.apply("Add", sums, graph.constant(bias))
     for activation, (weight, bias) in zip(network.activations, later, strict=True):
         if activation == "gated":
@@ -85,6 +92,23 @@ def _add_layers(graph: _Graph, agent: Agent, network: Network) -> str:
             units = graph.apply(activation.capitalize(), sums)
         sums = graph.apply("Gemm", units, graph.constant(weight), graph.constant(bias))
     return sums
+
+
+def _add_patterns(graph: _Graph, inputs: str, width: int, layer: PatternLayer) -> str:
+    whole = graph.apply("Cast", inputs, to=TensorProto.INT64)
+    digits = graph.apply("Gather", whole, graph.constant(layer.inputs, np.int64), axis=1)
+    added = graph.row_sums(graph.apply("Mul", digits, graph.constant(layer.amounts, np.int64)), 3)
+    numbers = graph.apply("Add", added, graph.constant(layer.on_empty_board, np.int64))
+    embeddings = graph.look_up(layer.embeddings, graph.look_up(layer.row_of_number, numbers))
+
+    # The side is 1 if one of the second player's own inputs is on.
+    side_of_input = np.arange(width) * len(layer.places) // width
+    second = graph.apply("MatMul", inputs, graph.constant(side_of_input))
+    side = graph.apply("Cast", graph.apply("Sign", second), to=TensorProto.INT64)
+
+    sums = graph.apply("Add", graph.row_sums(embeddings, 2), graph.look_up(layer.places, side))
+    pooled = graph.apply("ReduceSum", graph.apply("Relu", sums), graph.constant([1], np.int64))
+    return graph.row_sums(graph.apply("MatMul", pooled, graph.look_up(layer.pooled, side)))
 
 
 def _add_game_outputs(graph: _Graph, raw: str, output: str, max_score: float) -> None:

@@ -5,15 +5,17 @@ Other modules read a game's `entry`, and never compare its name.
 
 import re
 from collections.abc import Callable, Mapping
-from typing import Literal
+from functools import partial
+from string import ascii_lowercase
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 from msgspec.structs import fields, replace
 
 from tdplay._util.settings import Settings
-from tdplay.games.drawing import Drawable, backgammon, checkers, grids, text
+from tdplay.games.drawing import Drawable, backgammon, checkers, grids, squares, text
 
-_NAME = re.compile(r"([\w-]+)(?:\((.*)\))?")
+_NAME = re.compile(r"\s*([\w-]+)\s*(?:\((.*)\)\s*)?", re.DOTALL)
 _PARAMETER = re.compile(r"\s*(\w+)\s*=\s*(-?\d{1,9})\s*")
 ANY_GAME = "any-game"
 
@@ -32,15 +34,16 @@ class GameEntry(Struct, frozen=True):
     opponents: tuple[str, ...] = ("random", "mcts:200")  # of a learning curve
     final_opponents: tuple[str, ...] = ("random", "mcts:1000")  # at the end of a run
     draw: Callable[[Drawable, int | None], str] = text.svg  # a position, facing a seat
-    clicks: Literal["cell", "path", "dice"] | None = None  # None offers a list of moves
+    clicks: Literal["cell", "squares", "path", "dice"] | None = None  # None offers a list of moves
     most_moves: int | None = 256  # in a position; None if the opening lists every move
+    moves: tuple[str, ...] = ()  # every move, where the opening does not list them in order
     records: Literal["pdn", "digits"] | None = None  # how text files hold its games
     is_backgammon: bool = False
 
     def parameters_in(self, name: str, given: Mapping[str, int]) -> Settings:
         """Those written in a name such as "hex(size=9)", together with those `given`."""
         values = dict(given)
-        written = name.partition("(")[2].removesuffix(")")
+        written = name.partition("(")[2].rstrip().removesuffix(")")
         for part in written.split(",") if written.strip() else ():
             if not (found := _PARAMETER.fullmatch(part)):
                 raise ValueError(f"{name!r}: a parameter is written as in size=9, not as {part!r}")
@@ -63,19 +66,39 @@ class GameEntry(Struct, frozen=True):
         return f"{self.name}({changed})" if changed else self.name
 
 
+# The core checks each game's own range.
+_Parameter = Annotated[int, Meta(gt=-(10**9), lt=10**9)]
+
+
 class _ConnectX(Settings, frozen=True):
-    columns: int = 7
-    rows: int = 6
-    connect: int = 4
+    columns: _Parameter = 7
+    rows: _Parameter = 6
+    connect: _Parameter = 4
 
 
 def _sized(default: int) -> type[Settings]:
     class Square(Settings, frozen=True):
-        size: int = default
+        size: _Parameter = default
 
     return Square
 
 
+def _cells(size: int) -> tuple[str, ...]:
+    return tuple(f"{column}{row + 1}" for row in range(size) for column in ascii_lowercase[:size])
+
+
+_on_squares = partial(
+    GameEntry, sides=("Black", "White"), draw=squares.svg, clicks="squares", most_moves=None
+)
+_CONNECT_X = GameEntry(
+    "connect4",
+    "Connect-X",
+    sides=("Red", "Yellow"),
+    parameters=_ConnectX,
+    draw=partial(squares.svg, colours=grids.DISCS),
+    clicks="cell",
+    most_moves=None,
+)
 _BACKGAMMON = GameEntry(
     "backgammon",
     "Backgammon",
@@ -111,7 +134,7 @@ ENTRIES = {
             "Connect-4",
             sides=("Red", "Yellow"),
             parameters=_ConnectX,
-            variants=GameEntry("connect4", "Connect-X", parameters=_ConnectX, most_moves=None),
+            variants=_CONNECT_X,
             presets="connect4",
             draw=grids.connect4,
             clicks="cell",
@@ -132,11 +155,23 @@ ENTRIES = {
         ),
         _BACKGAMMON,
         ONE_POINT_BACKGAMMON,
-        GameEntry("othello", "Othello", sides=("Black", "White")),
-        GameEntry("breakthrough", "Breakthrough", sides=("White", "Black"), parameters=_sized(8)),
-        GameEntry("gomoku", "Gomoku", parameters=_sized(15), most_moves=None),
-        GameEntry("hex", "Hex", parameters=_sized(11), most_moves=None),
-        GameEntry("ultimate-tictactoe", "Ultimate Tic-Tac-Toe", sides=("X", "O"), most_moves=None),
+        _on_squares("othello", "Othello", moves=(*_cells(8), "pass")),
+        _on_squares(
+            "breakthrough",
+            "Breakthrough",
+            sides=("White", "Black"),
+            parameters=_sized(8),
+            draw=partial(squares.svg, colours=squares.BLACK_AND_WHITE[::-1]),
+            most_moves=256,
+        ),
+        _on_squares("gomoku", "Gomoku", parameters=_sized(15)),
+        _on_squares("hex", "Hex", parameters=_sized(11)),
+        _on_squares(
+            "ultimate-tictactoe",
+            "Ultimate Tic-Tac-Toe",
+            draw=partial(squares.svg, block=3),
+            moves=_cells(9),
+        ),
     )
 }
 

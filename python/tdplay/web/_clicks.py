@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from tdplay.games import Position
-from tdplay.games.drawing import backgammon, checkers
+from tdplay.games.drawing import backgammon, checkers, squares
 from tdplay.games.drawing.backgammon import BAR
 from tdplay.web._steps import Steps
 
 Clicks = tuple[int, ...]
+_PLACE = "Click where you want to play."
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Entry:
 def entry(position: Position, clicks: Clicks) -> Entry:
     """Where `clicks` leave the side to move."""
     match position.game.entry.clicks:
+        case "squares":
+            return _cell_by_cell(position, clicks)
         case "path":
             return _square_by_square(position, clicks)
         case "dice":
@@ -37,16 +40,14 @@ def entry(position: Position, clicks: Clicks) -> Entry:
     options: dict[int, Clicks] = {int(move): (int(move),) for move in position.legal_moves()}
     _require(not clicks or clicks in options.values())
     move = str(clicks[0]) if clicks else None
-    return Entry(
-        position.svg(), "Click where you want to play.", options, tuple(options), move=move
-    )
+    return Entry(position.svg(), _PLACE, options, tuple(options), move=move)
 
 
 def trail(before: Position, move: str, seat: int) -> Clicks:
     """The spots that a move touched, on the board as `seat` sees it."""
     if (kind := before.game.entry.clicks) is None:
         return ()
-    spots = _numbers(move)
+    spots = squares.spots(move) if kind == "squares" else _numbers(move)
     turned = kind == "dice" and before.mover != seat
     return tuple(BAR - point for point in spots) if turned else spots
 
@@ -60,21 +61,35 @@ def _require(legal: bool) -> None:
         raise ValueError("those clicks begin no legal move")
 
 
-def _square_by_square(position: Position, clicks: Clicks) -> Entry:
-    moves = {_numbers(move): move for move in position.legal_moves()}
+def _onward(moves: dict[Clicks, str], clicks: Clicks) -> tuple[dict[int, Clicks], Clicks]:
+    """An entry's options and targets, where a move is a path of spots."""
     onward = [path[len(clicks) :] for path in moves if path[: len(clicks)] == clicks]
     _require(bool(onward))
+    targets = tuple({rest[0] for rest in onward if rest})
+    options: dict[int, Clicks] = {}
+    if len(clicks) == 1:
+        options = {path[0]: path[:1] for path in moves} | {clicks[0]: ()}
+    return options | {spot: (*clicks, spot) for spot in targets}, targets
+
+
+def _cell_by_cell(position: Position, clicks: Clicks) -> Entry:
+    moves = {squares.spots(move): move for move in position.legal_moves()}
+    options, targets = _onward(moves, clicks)
+    if max(map(len, moves)) == 1:
+        return Entry(position.svg(), _PLACE, options, targets, move=moves.get(clicks))
+    prompt, held = ("Pick where it goes.", clicks[0]) if clicks else ("Pick a piece.", None)
+    return Entry(position.svg(), prompt, options, targets, held, moves.get(clicks))
+
+
+def _square_by_square(position: Position, clicks: Clicks) -> Entry:
+    moves = {_numbers(move): move for move in position.legal_moves()}
+    options, targets = _onward(moves, clicks)
     board = checkers.read(position)
     for start, end in pairwise(clicks):
         board[end] = board.pop(start)
         (x0, y0), (x1, y1) = checkers.place(start), checkers.place(end)
         jumped = ((x0 + x1) / 2, (y0 + y1) / 2)
         board = {at: piece for at, piece in board.items() if checkers.place(at) != jumped}
-    targets = tuple({rest[0] for rest in onward if rest})
-    options: dict[int, Clicks] = {}
-    if len(clicks) == 1:
-        options = {path[0]: path[:1] for path in moves} | {clicks[0]: ()}
-    options |= {square: (*clicks, square) for square in targets}
     first = "You must capture." if "x" in position.legal_moves()[0] else "Pick a piece."
     prompt = (first, "Pick where it goes.", "Keep jumping.")[min(len(clicks), 2)]
     svg = checkers.draw(board, turned=position.mover == 0)

@@ -19,6 +19,7 @@ from tdplay.games.drawing._shapes import (
 )
 
 RED, BLUE = "#d9453d", "#2a62b8"
+DISCS = RED, GOLD
 
 _Pieces = dict[tuple[int, int], int]  # the side on each column and row, from the top left
 
@@ -77,7 +78,7 @@ def connect4(position: Drawable, seat: int | None) -> str:
                 landing = row
                 parts.append(circle(centre(column, row), 23, LIGHT))
             else:
-                parts.append(disc(centre(column, row), 23, (RED, GOLD)[side], side))
+                parts.append(disc(centre(column, row), 23, DISCS[side], side))
         x, y = centre(column, landing)
         parts.append(label((x, 357), column + 1, LIGHT, 13))
         parts.append(spot(column + 1, (x - 28, 6, 56, 362), (x, y), 22))
