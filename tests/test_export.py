@@ -220,7 +220,7 @@ class Constant:
 @pytest.mark.parametrize("kind", ["table", "regressor"])
 def test_other_models_are_refused(write, kind, tmp_path):
     parts = dict(preset="table") if kind == "table" else dict(model=Constant())
-    with pytest.raises(ValueError, match=f"only linear and MLP .* a {kind}"):
+    with pytest.raises(ValueError, match=f"only linear .* a {kind}"):
         write(tdplay.Agent("connect4", **parts), tmp_path / "out")
     assert not any(tmp_path.iterdir())
 

@@ -40,6 +40,17 @@ def test_play_goes_on_from_a_board(name, tmp_path):
     assert start in watcher.seen
 
 
+@pytest.mark.parametrize(
+    "name",
+    ["gomoku(size=26)", "hex(size=19)", "breakthrough(size=16)", "connect4(columns=26,rows=26)"],
+)
+def test_the_largest_boards_read_back(name):
+    """Gomoku's labels then include an o and an x."""
+    game = tdplay.game(name)
+    position = random_game(game, seed=0)[-1]
+    assert game.position(str(position)) == game.position(position.notation) == position
+
+
 @every_game
 def test_a_dataset_keeps_its_game_and_moves(name, tmp_path):
     games = tdplay.record(Random(), game=name, games=3)
