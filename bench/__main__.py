@@ -86,15 +86,21 @@ def run_speed(
     dqn_steps: Annotated[
         int, typer.Option(min=2000, help="Length of the one DQN run that each side makes.")
     ] = speed.Settings.dqn_steps,
+    older_commit: Annotated[
+        str | None, typer.Option(help="For install: the commit to compare HEAD with.")
+    ] = None,
     data: Data = None,
     out: Out = OUT,
 ) -> None:
     """Time tdplay and its peers, one core each."""
     if "reading" in (rows or ()) and not (data and (data / TINSLEY_FILE).is_file()):
         raise typer.BadParameter(f"reading needs {TINSLEY_FILE} there", param_hint="--data")
+    if "install" in (rows or ()) and not older_commit:
+        raise typer.BadParameter("install needs it", param_hint="--older-commit")
     names = _chosen(rows, speed.ROWS)
+    settings = speed.Settings(seconds, repeats, dqn_steps, data, older_commit)
     with _measuring(out) as bench:
-        bench.rows("speed", speed.ROWS, names, speed.Settings(seconds, repeats, dqn_steps, data))
+        bench.rows("speed", speed.ROWS, names, settings)
 
 
 @app.command("calls")
@@ -144,15 +150,40 @@ def run_strength(
             "--reuse", help="Keep the folder's agents and figures, and add what is lacking."
         ),
     ] = False,
+    older_python: Annotated[
+        Path | None,
+        typer.Option(
+            exists=True, dir_okay=False, help="For older: a Python with an older tdplay and Numba."
+        ),
+    ] = None,
+    numba_games: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--numba-game",
+            metavar="FILE.py:NAME",
+            help="For older; repeatable. Default: the examples of Othello and Breakthrough.",
+        ),
+    ] = None,
     full: Full = False,
     data: Data = None,
     out: Out = OUT,
 ) -> None:
     """Train the default agents on two cores and judge them against other programs."""
+    if "older" in (rows or ()) and not older_python:
+        raise typer.BadParameter("older needs it", param_hint="--older-python")
     names = _chosen(rows, STRENGTH_ROWS)
     chosen = dict(_measure(text, names) for text in measures or ())
     settings = trials.Settings(
-        tuple(seconds or ()), seeds, first_seed, full, data, games, chosen, reuse
+        tuple(seconds or ()),
+        seeds,
+        first_seed,
+        full,
+        data,
+        games,
+        chosen,
+        reuse,
+        older_python,
+        tuple(numba_games or ()),
     )
     steps = _planned(names, settings)
     with _measuring(out) as bench:

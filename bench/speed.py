@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import tdplay
-from bench import experience, sweeps, user_games
+from bench import experience, older, open_spiel_share, sweeps, user_games
 from bench.isolation import isolated
 from bench.results import Comparison, Result, Score, Target
 from bench.timing import Unit, Workload, rate_of_one_batch, rates
@@ -22,6 +22,7 @@ class Settings:
     repeats: int = 3
     dqn_steps: int = 50_000
     data: Path | None = None
+    older_commit: str | None = None
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,16 @@ def python_game(settings: Settings) -> Iterator[Result]:
     for name, file in user_games.PYTHON_GAMES.items():
         job = partial(user_games.shares_in_rules, file, name, settings.seconds, settings.repeats)
         yield Score(f"{name} in Python, in its methods", "%", isolated(job, cores=1), Target(80))
+
+
+def second_start(settings: Settings) -> Iterator[Result]:
+    """What the cache on disk leaves of the time to compile a game."""
+    for name, game in user_games.NUMBA_GAMES.items():
+        times = [user_games.start_seconds(game) for _ in range(settings.repeats)]
+        label = f"{name.title()} for Numba"
+        yield Score(f"{label}, first start", "s", [first for first, _ in times], decimals=2)
+        shares = [100 * second / first for first, second in times]
+        yield Score(f"{label}, second start", "% of the first", shares, Target(20, ceiling=True))
 
 
 ROWS: dict[str, Callable[[Settings], Iterator[Result]]] = {
@@ -194,7 +205,21 @@ ROWS: dict[str, Callable[[Settings], Iterator[Result]]] = {
         partial(user_games.connect4_self_play, compiled=False),
         target=1 / 3,
     ),
+    **{
+        f"numba-{name}": Race(
+            f"{name.title()} for Numba, the default agent",
+            "moves",
+            partial(user_games.default_self_play, game),
+            "the built-in game",
+            partial(user_games.default_self_play, name),
+            target=0.6,
+        )
+        for name, game in user_games.NUMBA_GAMES.items()
+    },
+    "numba-start": second_start,
     "python-game": python_game,
+    "open-spiel": lambda settings: open_spiel_share.scores(settings.seconds, settings.repeats),
+    "install": lambda settings: older.install_times(settings.older_commit),
     "pettingzoo": Race(
         "Connect-4 through PettingZoo's interface",
         "steps",

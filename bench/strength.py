@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from bench import connectx, fitting, thresholds
+from bench import connectx, fitting, older, thresholds
 from bench.judges import tictactoe
 from bench.results import Result, Score, Target
 from bench.training import THREADS, train_default
@@ -29,6 +29,7 @@ def exported(settings: Settings) -> Iterator[Result]:
 ROWS: dict[str, Callable[[Settings], Iterator[Result]]] = {
     "tictactoe": tictactoe_default,
     "connectx": exported,
+    "older": older.default_scores,
     "tasks": lambda settings: thresholds.scores(settings.seeds(10)),
     "extra-trees": lambda settings: fitting.on_one_core(fitting.extra_trees, settings.seeds()),
     "nfq": lambda settings: fitting.on_one_core(fitting.neural_fitted_q, settings.seeds()),

@@ -11,6 +11,7 @@ from pathlib import Path
 import tdplay
 from bench.isolation import isolated
 from bench.machine import peak_memory_mb
+from tdplay.runs import load_agent
 
 THREADS = 2
 """Strength is measured on two cores."""
@@ -32,7 +33,7 @@ def train_default(
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "agent.safetensors")
         cost = train_into(file, game, seed=seed, threads=threads, seconds=seconds, games=games)
-        return tdplay.load(file), cost
+        return load_agent(file, game), cost
 
 
 def train_into(

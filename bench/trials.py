@@ -31,6 +31,8 @@ class Settings:
     measures: Mapping[str, int | None] = field(default_factory=dict)
     """Those chosen by name, each with any number of games of its own."""
     reuse: bool = False
+    older_python: Path | None = None
+    numba_games: tuple[str, ...] = ()
 
     def seeds(self, usual: int = SEEDS) -> range:
         return range(self.first_seed, self.first_seed + (self.seed_count or usual))

@@ -1,15 +1,22 @@
 """The speed of users' games and of the PettingZoo adapter."""
 
+import os
 import random
 import runpy
+import shutil
+import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import tdplay
+from bench.isolation import isolated
 from bench.timing import Batch, Work
 
 EXAMPLES = Path(__file__).parents[1] / "examples/games"
+NUMBA_GAMES = {name: f"{EXAMPLES / name}.py:game" for name in ("othello", "breakthrough")}
+"""By the name of the built-in game that has the same rules."""
 PYTHON_GAMES = {
     "Connect4": Path(__file__).parent / "workloads/python_connect4.py",
     "Kalah": EXAMPLES / "kalah.py",
@@ -19,13 +26,35 @@ PYTHON_GAMES = {
 def connect4_self_play(compiled: bool) -> Batch:
     """The same features and model, on the example for Numba or on the built-in game."""
     game = f"{EXAMPLES}/connect4.py:game" if compiled else "connect4"
-    agent = tdplay.Agent(game, preset=tdplay.config.preset("connect4", "mlp-64-64"))
+    return _self_play(tdplay.Agent(game, preset=tdplay.config.preset("connect4", "mlp-64-64")))
 
+
+def default_self_play(game: str) -> Batch:
+    return _self_play(tdplay.Agent(game))
+
+
+def _self_play(agent: tdplay.Agent) -> Batch:
     def batch() -> Work:
         report = agent.train(seconds=0.25, threads=1, progress=False)
         return Work(report.games, report.steps)
 
     return batch
+
+
+def start_seconds(game: str) -> tuple[float, float]:
+    """From a compiled game's file to its first step of training, in two new processes."""
+    file, _, name = game.rpartition(":")
+    with tempfile.TemporaryDirectory() as folder:
+        copy = shutil.copy(file, folder)  # No cache has seen this path.
+        job = partial(_start, f"{copy}:{name}", folder)
+        return isolated(job, cores=1), isolated(job, cores=1)
+
+
+def _start(game: str, cache: str) -> float:
+    os.environ.update(NUMBA_CACHE_DIR=cache, XDG_CACHE_HOME=cache)
+    started = time.perf_counter()
+    tdplay.Agent(game).train(steps=1, progress=False)
+    return time.perf_counter() - started
 
 
 def shares_in_rules(file: Path, name: str, seconds: float, repeats: int) -> list[float]:

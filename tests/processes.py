@@ -1,10 +1,15 @@
 """Fresh interpreters that can import the helpers in this folder."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 from textwrap import dedent
+
+
+def is_installed(program):
+    return bool(shutil.which(program) or shutil.which(program, path="/usr/games"))
 
 
 def start_python(code, *arguments, **environment):

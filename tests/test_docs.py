@@ -9,12 +9,14 @@ from pathlib import Path
 import pytest
 
 import tdplay
+from processes import is_installed
 from tdplay import runs
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # Packages with no build for some Pythons, by the word that shows that an example needs them.
 MAY_BE_MISSING = {"onnxruntime": "onnxruntime", "open_spiel:": "pyspiel"}
+PROGRAMS = ("gtp-rhino", "fairy-stockfish")
 
 
 def blocks(page, language):
@@ -40,7 +42,9 @@ def short_runs_in_a_scratch_folder(tmp_path, monkeypatch):
 def test_a_page_runs_from_top_to_bottom(path):
     names = {}
     for block in blocks(path, "python"):
-        if all(find_spec(module) for word, module in MAY_BE_MISSING.items() if word in block):
+        has_programs = all(is_installed(name) for name in PROGRAMS if name in block)
+        modules = (module for word, module in MAY_BE_MISSING.items() if word in block)
+        if has_programs and all(map(find_spec, modules)):
             exec(compile(block, path.name, "exec"), names)
 
 

@@ -9,7 +9,7 @@ from msgspec import Meta
 from tdplay import _core, games
 from tdplay._backends.base import Backend
 from tdplay._backends.game import GameBackend
-from tdplay._engines import Engine, EngineError
+from tdplay._engines import Engine, EngineError, is_command
 from tdplay._util.settings import NonNegative, NonNegativeInt, checked, suggestion
 from tdplay._util.visibility import HidesInternals, internal
 from tdplay.config import Config
@@ -149,8 +149,8 @@ NAMES = {kind.__name__.lower(): kind for kind in (Random, Perfect, MCTS, Materia
 
 
 def is_name(text: str) -> bool:
-    """Whether this text is for `by_name`, and not a path."""
-    return text.partition(":")[0].strip().lower() in NAMES
+    """Whether this text names a reference player or an engine, and is not a path."""
+    return is_command(text) or text.partition(":")[0].strip().lower() in NAMES
 
 
 def by_name(text: str) -> Player:

@@ -128,7 +128,8 @@ def _words(command: PathLike | Sequence[PathLike]) -> list[str]:
         except ValueError as error:
             raise ValueError(f"cannot read the command {command!r}: {error}") from None
     else:
-        words = list(map(os.fspath, [command] if isinstance(command, os.PathLike) else command))
+        parts = [command] if isinstance(command, os.PathLike) else command
+        words = [os.fspath(part) for part in parts]
     if not words:
         raise ValueError("an engine needs a command, such as 'gtp-rhino -m 4'")
     return words

@@ -6,6 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from tdplay import games, players
+from tdplay._engines import is_command
 from tdplay._util.settings import suggestion
 from tdplay._util.system import PathLike
 from tdplay.agents import _agent_file
@@ -51,13 +52,19 @@ def load(
 
 
 def load_player(source: PathLike, game: Any = None) -> Player:
-    """A reference player such as "mcts:1000", or the agent in a file or a run folder."""
+    """A reference player such as "mcts:1000", or the agent in a file or a run folder.
+
+    "gtp:COMMAND" and "uci:COMMAND" run that program, so pass only text that you trust.
+    """
+    if is_command(source):
+        return players.Engine.from_text(str(source))
     if isinstance(source, str) and players.is_name(source):
         return players.by_name(source)
     if not Path(source).exists():
         raise ValueError(
             f"{str(source)!r} is not an agent file, a run folder, or one of random, perfect, "
-            f"mcts:N and material:N{suggestion(str(source), players.NAMES)}"
+            "mcts:N, material:N, gtp:COMMAND and uci:COMMAND"
+            f"{suggestion(str(source), players.NAMES)}"
         )
     return load_agent(source, game)
 

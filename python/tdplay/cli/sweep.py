@@ -8,6 +8,7 @@ import typer
 from typer import Argument, Option
 
 from tdplay import sweeps
+from tdplay._engines import is_command
 from tdplay._util.settings import checked
 from tdplay.cli._output import INTERRUPTED
 from tdplay.cli._shared import print_table
@@ -59,12 +60,13 @@ def sweep(
     file = read_toml(config) if config else {}
     listed = checked("grid", file.pop("grid", {}), dict[str, Any])
     typed = dict(map(_axis, grid or []))
-    subjects = listed.get("game") if "game" not in typed else None
-    if code := isinstance(subjects, list) and next(filter(names_code, subjects), None):
-        raise ValueError(
-            f"the game {code!r} in the grid of {config} is code, which is never imported from a "
-            "file: if you trust it, list the games with --grid game=A,B"
-        )
+    for name, is_code in (("game", names_code), ("opponent", is_command)):
+        values = listed.get(name) if name not in typed else None
+        if code := isinstance(values, list) and next(filter(is_code, values), None):
+            raise ValueError(
+                f"the {name} {code!r} in the grid of {config} is code, which is never run from a "
+                f"file: if you trust it, list the {name}s with --grid {name}=A,B"
+            )
     chosen = file.pop("seeds", 5)
     if seeds is not None:
         chosen = _values(seeds) if "," in seeds else value_of(seeds)

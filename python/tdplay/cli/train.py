@@ -9,6 +9,7 @@ import typer
 from typer import Argument, Option
 
 from tdplay import runs
+from tdplay._engines import is_command
 from tdplay._metrics.tensorboard import MetricsMirror, require_writer
 from tdplay.agents import TaskAgent
 from tdplay.cli._output import INTERRUPTED
@@ -106,7 +107,9 @@ def train(
                 mirror()
         except KeyboardInterrupt:
             print(f"Stopped after {_games(run)}, and saved in {run.path}. To go on:")
-            print(f"  {command_line('train', *_own_game(run), '--out', run.path, '--resume')}")
+            engine = [f"--opponent={text}" for text in [run.settings.opponent] if is_command(text)]
+            again = command_line("train", *_own_game(run), *engine, "--out", run.path, "--resume")
+            print(f"  {again}")
             raise typer.Exit(INTERRUPTED) from None
     _summarize(run)
 

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from tdplay import games, players
 from tdplay._backends.training import DivergenceError, Report, Unit
+from tdplay._engines import is_command
 from tdplay._metrics.rows import Row, read_rows
 from tdplay._util.guards import sole_use, stop_requests
 from tdplay._util.system import PathLike, write_atomically
@@ -29,6 +30,7 @@ from tdplay.runs._settings import (
     Layer,
     RunSettings,
     budget_in,
+    engine_named_again,
     first_difference,
     game_in,
     names_code,
@@ -235,17 +237,18 @@ def _rehearse(run: RunFolder) -> None:
 
 
 def _saved_settings(folder: Path, layers: Sequence[Layer]) -> RunSettings:
-    """A game that is code comes from the caller's layers, never from the folder."""
+    """A game or an opponent that is code comes from the caller's layers, never from the folder."""
     saved = read_layer(folder / CONFIG)
     given = game_in(*layers)
-    return resolve(saved, {"game": given} if "game" not in saved and names_code(given) else {})
+    game = {"game": given} if "game" not in saved and names_code(given) else {}
+    return resolve(saved, game, engine_named_again(saved, *layers))
 
 
 def _with_new_agent(settings: RunSettings) -> tuple[RunSettings, Agent]:
     """The settings with every default filled in, and an untrained agent."""
     agent = Agent(settings.game, preset=settings.config, seed=settings.seed)
     opponent = settings.opponent
-    if opponent is not None:
+    if opponent is not None and not is_command(opponent):
         opponent = players.name_of(load_player(opponent, settings.game)) or str(
             Path(opponent).resolve()
         )

@@ -8,6 +8,7 @@ import msgspec
 
 from tdplay import envs, games
 from tdplay._backends.training import Unit, amount_of_work
+from tdplay._engines import is_command
 from tdplay._util.settings import NonNegativeInt, Positive, Threads, checked, parsed, suggestion
 from tdplay._util.system import PathLike
 from tdplay.config import Config, preset, read_toml
@@ -36,6 +37,8 @@ _OPTIONS: dict[str, Any] = {
 _KEYS = ("version", "preset", *_OPTIONS, *UNITS, *PARTS)
 # Where a layer from a file holds a `game` that is code. It is only ever quoted in a message.
 _UNIMPORTED = "game in a file"
+# Likewise for an `opponent` that is an engine's command.
+_UNSTARTED = "opponent in a file"
 
 
 class RunSettings(msgspec.Struct, frozen=True, kw_only=True):
@@ -88,7 +91,15 @@ def file_layer(contents: Layer, path: PathLike) -> Layer:
         raise ValueError(f"{Path(path)}: {error}") from None
     if names_code(layer.get("game")):
         layer[_UNIMPORTED] = f"the game of {Path(path)}, {layer.pop('game')!r},"
+    if is_command(layer.get("opponent")):
+        layer[_UNSTARTED] = layer.pop("opponent")
     return layer
+
+
+def engine_named_again(saved: Layer, *layers: Layer) -> Layer:
+    """The opponent that a file could not name, if the caller's layers name the same one."""
+    named = [layer["opponent"] for layer in layers if "opponent" in layer]
+    return {"opponent": named[-1]} if named and named[-1] == saved.get(_UNSTARTED) else {}
 
 
 def game_in(*layers: Layer) -> Any:
@@ -106,7 +117,7 @@ def game_in(*layers: Layer) -> Any:
 def _check_keys(layer: Layer) -> None:
     if (version := layer.get("version", VERSION)) != VERSION:
         raise ValueError(f"its format is version {version!r}, and this tdplay reads {VERSION}")
-    if unknown := sorted(layer.keys() - {*_KEYS, _UNIMPORTED}):
+    if unknown := sorted(layer.keys() - {*_KEYS, _UNIMPORTED, _UNSTARTED}):
         hint = suggestion(unknown[0], _KEYS) or f"; the settings are {', '.join(_KEYS)}"
         raise ValueError(f"unknown setting {unknown[0]!r}{hint}")
     if len(layer.keys() & UNITS) > 1:
@@ -129,7 +140,14 @@ def resolve(*layers: Layer) -> RunSettings:
         _check_keys(layer)
         if layer.keys() & UNITS:
             merged.pop("added", None)
+        if "opponent" in layer:
+            merged.pop(_UNSTARTED, None)
         merged |= layer
+    if _UNSTARTED in merged:
+        raise ValueError(
+            f"the opponent {merged[_UNSTARTED]!r} is code, which is never run from a file: if you "
+            'trust it, name it again with --opponent or --set, or in Python as {"opponent": ...}'
+        )
     options = {
         name: checked(name, merged[name], kind) for name, kind in _OPTIONS.items() if name in merged
     }
