@@ -30,7 +30,8 @@ class MatchResult:
     """The result of `tdplay.match`, from the view of the first of the two players.
 
     `points` is the mean outcome of a game, and `points_error` its standard error.
-    `distinct_games` counts the games that differ from each other. Print it for a summary.
+    `distinct_games` counts the games that differ from each other, and `effective_games` is how
+    many independent games the match is worth. Print it for a summary.
     """
 
     wins: int
@@ -40,11 +41,17 @@ class MatchResult:
     points: float  # the mean outcome of a game
     points_error: float = math.inf  # its standard error
     most_points: float = 1  # that one game can win
+    dependence: float = 1  # the games that it takes to tell as much as one independent game
 
     @property
     def games(self) -> int:
         """How many games were played."""
         return self.wins + self.draws + self.losses
+
+    @property
+    def effective_games(self) -> float:
+        """How many independent games would tell as much about the score."""
+        return self.games / self.dependence
 
     @property
     def score(self) -> float:
@@ -53,8 +60,8 @@ class MatchResult:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's 95% interval for the score. Draws make it wider than it need be."""
-        weight = _Z_95**2 / self.games
+        """Wilson's 95% interval for the score, from `effective_games`. Draws make it cautious."""
+        weight = _Z_95**2 / self.effective_games
         middle = self.score + weight / 2
         spread = math.sqrt(weight * self.score * (1 - self.score) + weight**2 / 4)
         low, high = (middle - spread) / (1 + weight), (middle + spread) / (1 + weight)
@@ -112,7 +119,7 @@ def match(
 
     def summarized(played: tuple[NDArray[np.float32], NDArray[np.uint64]]) -> MatchResult:
         scores, signatures = played
-        return summary(game, scores, 1 + int(np.count_nonzero(np.diff(np.sort(signatures)))))
+        return summary(game, scores, len(np.unique(signatures)))
 
     with holding(first, second):
         if batch_chooser(first) or batch_chooser(second):
@@ -157,17 +164,24 @@ def summary(game: Game, scores: NDArray[np.float32], distinct_games: int) -> Mat
     """`scores` are the first player's."""
     wins, losses = int((scores > 0).sum()), int((scores < 0).sum())
     points = float(scores.mean(dtype=np.float64))
-    error, most = _standard_error(scores), game.native.max_score()
-    draws = len(scores) - wins - losses
-    return MatchResult(wins, draws, losses, distinct_games, points, error, most)
+    draws, repeats = len(scores) - wins - losses, len(scores) / distinct_games
+    # The two games of a pair share an opening and dice, so they are one sample.
+    pairs = scores[: len(scores) // 2 * 2].reshape(-1, 2)
+    error = math.inf
+    if distinct_games > 2 and len(pairs) > 1:
+        error = math.sqrt(pairs.mean(axis=1).var(ddof=1, dtype=np.float64) * repeats / len(pairs))
+    most, dependence = game.native.max_score(), repeats * _design_effect(pairs)
+    return MatchResult(wins, draws, losses, distinct_games, points, error, most, dependence)
 
 
-def _standard_error(scores: NDArray[np.float32]) -> float:
-    """Of the mean. The two games of a pair share an opening and dice, so they are one sample."""
-    pairs = scores[: len(scores) // 2 * 2].reshape(-1, 2).mean(axis=1)
-    if len(pairs) < 2:
-        return math.inf
-    return float(pairs.std(ddof=1, dtype=np.float64)) / math.sqrt(len(pairs))
+def _design_effect(pairs: NDArray[np.float32]) -> float:
+    """From 1 if the games of a pair are independent, to 2 if they always end alike.
+
+    A pair won and a pair lost are added, since a few games cannot show independence.
+    """
+    shares = np.append(np.sign(pairs).mean(axis=1) / 2 + 0.5, [0, 1])
+    effect = 2 * shares.var() / (shares.mean() * (1 - shares.mean()))
+    return max(1.0, float(effect)) if len(pairs) else 1.0
 
 
 def _play_in_batches(

@@ -92,8 +92,10 @@ def _ratings(names: list[str], results: Results) -> dict[str, Rating]:
     for pair, result in results.items():
         one, other = map(names.index, pair)
         counts = np.array([result.wins, result.draws, result.losses])
-        shares = (counts + 1 / 3) / (result.games + 1)  # a clean sweep is no certainty
-        samples = np.vstack([counts, random.multinomial(result.games, shares, _RESAMPLES)])
+        worth = max(1, round(result.effective_games))
+        each = result.games / worth
+        shares = (counts / each + 1 / 3) / (worth + 1)  # a clean sweep is no certainty
+        samples = np.vstack([counts, each * random.multinomial(worth, shares, _RESAMPLES)])
         # One drawn game more for each pair keeps the rating of an unbeaten player finite.
         points[:, one, other] = samples @ [1, 0.5, 0] + 0.5
         points[:, other, one] = samples @ [0, 0.5, 1] + 0.5

@@ -1,4 +1,4 @@
-"""Learning curves averaged over seeds, with bootstrap intervals."""
+"""Learning curves averaged over seeds, with confidence intervals."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from tdplay import runs
-from tdplay._metrics.curves import Curve, bootstrap_interval
+from tdplay._metrics.curves import Curve, mean_interval
 from tdplay._metrics.rows import MEAN_RETURN, SCORE_PREFIX, Row
 from tdplay._util.settings import suggestion
 from tdplay._util.system import PathLike
@@ -70,4 +70,7 @@ def _averaged(name: str, seeds: Sequence[Sequence[Row]], metric: str, axis: str)
     lines = [np.array([(row[axis], row[metric]) for row in rows], float).T for rows in seeds]
     x = min((counts for counts, _ in lines), key=lambda counts: counts[-1])
     values = np.array([np.interp(x, *line) for line in lines])
-    return Curve(name, metric, axis, len(seeds), x, values.mean(0), *bootstrap_interval(values))
+    low, high = mean_interval(values)
+    if metric.startswith(SCORE_PREFIX):
+        low, high = low.clip(0, 1), high.clip(0, 1)
+    return Curve(name, metric, axis, len(seeds), x, values.mean(0), low, high)
