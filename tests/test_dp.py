@@ -81,7 +81,7 @@ def test_an_undiscounted_policy_does_not_idle_where_that_ties(solve):
 
 def test_published_values():
     assert dp.evaluate_policy("random-walk").values[1:6] == pytest.approx(np.arange(1, 6) / 6)
-    assert dp.value_iteration("FrozenLake-v1").values[0] == pytest.approx(14 / 17)
+    assert dp.value_iteration("FrozenLake-v1", horizon=np.inf).values[0] == pytest.approx(14 / 17)
     taxi = gymnasium.make("Taxi-v4")
     starts = taxi.unwrapped.initial_state_distrib
     assert dp.value_iteration(taxi).values @ starts == pytest.approx(7.93)
@@ -137,3 +137,18 @@ def test_what_cannot_be_planned_is_refused(plan, message):
 def test_a_users_game_is_solved_from_its_class():
     solution = dp.value_iteration(Nim)
     assert solution.action_values[0].tolist() == [-1, 1, -1]
+
+
+def test_a_time_limit_is_planned_for_or_pointed_out():
+    # Take 1 now, or walk for three steps to 10.
+    rows = [(0, 0, 3, 1, 1, 0), (0, 1, 1, 1, 0, 1), (1, 0, 2, 1, 0, 1), (2, 0, 3, 1, 10, 0)]
+    short, enough = (envs.MDP.from_rows(rows, start=0, time_limit=limit) for limit in (2, 3))
+    assert dp.value_iteration(enough).values[0] == 10
+    with pytest.warns(dp.TimeLimitWarning, match="worth 10 .* but 1 within"):
+        dp.value_iteration(short)
+    with pytest.warns(dp.TimeLimitWarning, match="worth 5.5 .* but 0.5 within"):
+        dp.evaluate_policy(short)
+    assert dp.evaluate_policy(short, horizon=2).values[0] == 0.5
+    plan = dp.policy_iteration(enough, horizon=3)
+    assert plan.action_values[0].tolist() == [1, 10]
+    assert plan.policy[:, 0].tolist() == [1, 0, 0]

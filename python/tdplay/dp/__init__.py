@@ -1,6 +1,9 @@
 """Dynamic programming on a finite MDP, or on a small game. Sweeps are synchronous, in doubles."""
 
+import math
+import warnings
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from tdplay import envs, games
 from tdplay._util.settings import Count, Positive, Probability, checked
+from tdplay._util.system import require_memory
 from tdplay.dp._planning import Floats, Planner, unsettled
 from tdplay.envs import MDP
 from tdplay.games import Game, Position
@@ -17,6 +21,11 @@ MOST_POSITIONS = 200_000
 _LONGEST_EVALUATION = 1000
 _TIE = 1e-13  # a smaller share of a value may be rounding
 _PATIENCE = 3000  # sweeps, beyond one for each state, before the equations are solved instead
+_MATERIAL = 0.01  # of the start's value
+
+
+class TimeLimitWarning(UserWarning):
+    """The values are for unlimited time, and the task's time limit would change them."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +34,7 @@ class Solution:
     `policy`.
 
     `errors` is the largest change of a value in each sweep. An illegal action's value is NaN.
+    With a `horizon`, the values are the first step's, and `policy` has a row for each step.
     """
 
     values: Floats
@@ -108,10 +118,51 @@ class _Sweeper:
         self.values = values
         return self.errors[-1] <= self.tolerance or len(self.errors) >= self.patience
 
+    def expected(self, policy: Floats) -> Floats:
+        return np.asarray(np.einsum("sa,sa->s", policy, self.action_values(0)))
+
     def evaluate(self, policy: Floats, sweeps: int | None) -> None:
         for _ in range(self.max_sweeps + 1 if sweeps is None else sweeps):
-            if self.move_to(np.einsum("sa,sa->s", policy, self.action_values(0))):
+            if self.move_to(self.expected(policy)):
                 return
+
+    def backwards(self, chances: Floats | None) -> None:
+        """One step of backward induction, by the policy or else by the best actions."""
+        values = self.best()[1] if chances is None else self.expected(chances)
+        self.errors.append(float(np.abs(values - self.values).max()))
+        self.values = values
+
+    def within(self, horizon: float, chances: Floats | None) -> Solution:
+        steps = checked("horizon", horizon, Count)
+        if steps > self.max_sweeps:
+            raise ValueError(f"a horizon of {steps:,} takes as many sweeps: raise max_sweeps")
+        require_memory(8 * steps * self.mdp.states, "a policy for each step")
+        policy = np.empty((steps, self.mdp.states), np.intp)
+        for step in reversed(range(steps)):
+            action_values, policy[step] = self.action_values(np.nan), self.best()[0]
+            self.backwards(chances)
+        return Solution(self.values, action_values, policy, np.array(self.errors))
+
+    def warn_of_time_limit(self, solution: Solution, chances: Floats | None) -> None:
+        if (limit := self.mdp.time_limit) is None:
+            return
+        self.values = np.zeros(self.mdp.states)
+        for _ in range(min(limit, self.max_sweeps)):
+            self.backwards(chances)
+            if self.errors[-1] <= self.tolerance:
+                break
+        else:
+            if limit > self.max_sweeps:
+                return
+        endless, limited = self.mdp.start @ solution.values, self.mdp.start @ self.values
+        if not math.isclose(endless, limited, rel_tol=_MATERIAL, abs_tol=1e4 * self.tolerance):
+            warnings.warn(
+                f"the start is worth {endless:.4g} with unlimited time, as reported, but "
+                f"{limited:.4g} within the task's limit of {limit} steps: pass horizon={limit} to "
+                "plan for the limit, or horizon=math.inf to ignore it",
+                TimeLimitWarning,
+                skip_file_prefixes=(str(Path(__file__).parent),),
+            )
 
     def planner(self) -> Planner:
         return Planner(self.mdp, self.discount, -1 if self.costs else 1, self.max_sweeps)
@@ -134,15 +185,24 @@ def evaluate_policy(
     policy: ArrayLike | None = None,
     discount: float = 1.0,
     *,
+    horizon: float | None = None,
     tolerance: float = 1e-10,
     max_sweeps: int = 100_000,
 ) -> Solution:
-    """The values of a policy: each state's action or row of probabilities, or else uniform."""
+    """The values of a policy: each state's action or row of probabilities, or else uniform.
+
+    `horizon` is the number of steps whose rewards count, by default all.
+    """
     sweeper = _Sweeper(task, discount, tolerance, max_sweeps)
     chances = _chances(sweeper.mdp, policy)
+    if horizon is not None and horizon != math.inf:
+        return sweeper.within(horizon, chances)
     sweeper.evaluate(chances, None)
     sweeper.values = sweeper.planner().evaluate(chances, sweeper.values)
-    return sweeper.solution(sweeper.best()[0])
+    solution = sweeper.solution(sweeper.best()[0])
+    if horizon is None:
+        sweeper.warn_of_time_limit(solution, chances)
+    return solution
 
 
 def policy_iteration(
@@ -151,15 +211,19 @@ def policy_iteration(
     *,
     sweeps: int | None = None,
     costs: bool = False,
+    horizon: float | None = None,
     tolerance: float = 1e-10,
     max_sweeps: int = 100_000,
 ) -> Solution:
     """Starts from the uniform policy, and evaluates each until it settles (at most 1,000 sweeps).
 
-    With `sweeps`, each greedy policy gets only that many: the generalised form.
+    With `sweeps`, each greedy policy gets only that many: the generalised form. A finite
+    `horizon` is planned by backward induction.
     """
     sweeps = checked("sweeps", sweeps, Count | None)
     sweeper = _Sweeper(task, discount, tolerance, max_sweeps, costs)
+    if horizon is not None and horizon != math.inf:
+        return sweeper.within(horizon, None)
     if sweeper.mdp.has_two_sides:
         # Only from values of 0 is endless play worth a draw, and each win found by a shortest way.
         sweeper.tolerance, sweeper.patience = 0.0, sweeper.max_sweeps + 1
@@ -179,7 +243,10 @@ def policy_iteration(
     sign = -1 if costs else 1
     values, actions = sweeper.planner().optimise(sign * sweeper.values, sweeper.actions)
     sweeper.values = sign * values + 0.0
-    return sweeper.solution(actions)
+    solution = sweeper.solution(actions)
+    if horizon is None:
+        sweeper.warn_of_time_limit(solution, None)
+    return solution
 
 
 def value_iteration(
@@ -187,12 +254,22 @@ def value_iteration(
     discount: float = 1.0,
     *,
     costs: bool = False,
+    horizon: float | None = None,
     tolerance: float = 1e-10,
     max_sweeps: int = 100_000,
 ) -> Solution:
-    """v(s) = max Σ p (r + γ v(s')), or the least if rewards are `costs`, until nothing changes."""
+    """v(s) = max Σ p (r + γ v(s')), or the least if rewards are `costs`, until nothing changes.
+
+    `horizon` is the number of steps whose rewards count, by default all.
+    """
     return policy_iteration(
-        task, discount, sweeps=1, costs=costs, tolerance=tolerance, max_sweeps=max_sweeps
+        task,
+        discount,
+        sweeps=1,
+        costs=costs,
+        horizon=horizon,
+        tolerance=tolerance,
+        max_sweeps=max_sweeps,
     )
 
 
@@ -219,7 +296,7 @@ def linear_sweeps(
 
     def backed_up(values: Floats) -> Floats:
         sweeper.values = values
-        return np.asarray(np.einsum("sa,sa->s", chances, sweeper.action_values(0)))
+        return sweeper.expected(chances)
 
     rewards = backed_up(np.zeros(len(inputs)))
     later = np.column_stack([backed_up(column) - rewards for column in inputs.T])

@@ -67,7 +67,7 @@ class Planner:
         that kind unless some loop pays without end.
         """
         states, choices = np.arange(self.states), np.arange(self.actions)
-        idle = self._idle_actions() if self.discount == 1 else np.zeros_like(self.legal)
+        idle = self.idle_actions() if self.discount == 1 else np.zeros_like(self.legal)
         can_rest = idle.any(axis=1)
         policy, values, tried = self._first_policy(guess, actions, can_rest), guess, set()
         while (key := hash(policy.tobytes())) not in tried:
@@ -121,10 +121,10 @@ class Planner:
     def _ending(self, policy: Indices) -> Flags:
         return self._leading_to(policy < 0, policy[:, None] == np.arange(self.actions))[0]
 
-    def _idle_actions(self) -> Flags:
-        """Those that pay nothing, and after which nothing need ever be paid."""
+    def idle_actions(self, endless: bool = False) -> Flags:
+        """Those that pay nothing, after which nothing need be paid. If `endless`, nor end."""
         free = self.legal & (self.rewards == 0)
-        _, spoilt = self._leading_to(~free.any(axis=1), free, ends=False, every=True)
+        _, spoilt = self._leading_to(~free.any(axis=1), free, ends=endless, every=True)
         idle: Flags = free & ~spoilt
         return idle
 
