@@ -237,13 +237,8 @@ class BuiltIn(Env):
     ) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         numbers, reward, terminated, truncated, legal = time_step
         info = {"action_mask": np.array(legal, np.int8)} if legal else {}
-        return (
-            int(numbers[0]) if self.spec.axes[0].discrete else numbers,
-            reward,
-            terminated,
-            truncated,
-            info,
-        )
+        observation = int(numbers[0]) if self.spec.axes[0].discrete else numbers
+        return observation, reward, terminated, truncated, info
 
     def for_training(self, seed: int) -> Step:
         native = self.native()

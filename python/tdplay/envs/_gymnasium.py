@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from tdplay import _core, games
 from tdplay._util.settings import suggestion
-from tdplay.envs._base import Axis, Env, Moments, Range, Spec, Step, flattened
+from tdplay.envs._base import Axis, Env, Moments, Range, Spec, Step, flattened, split_mask
 
 try:
     import gymnasium
@@ -170,7 +170,7 @@ class _Single(Env):
         for _ in range(steps):
             mask = info.get("action_mask")
             if self._masked:
-                observation, mask = observation["observation"], observation["action_mask"]
+                observation, mask = split_mask(observation, None)
             yield flattened(observation, 1)
             action = rng.choice(self.spec.actions if mask is None else np.flatnonzero(mask))
             observation, _, *ended, info = self.step(self.spec.first_action + int(action))
@@ -258,12 +258,8 @@ class _Vector(_Single):
             ended = np.logical_or(results[1], results[2]) & ~restarting
             if mode is modes.SAME_STEP and ended.any():
                 tell(~ended, observations, info, results)
-                tell(
-                    ended,
-                    self._batched(info["final_obs"], ended),
-                    info.get("final_info", {}),
-                    results,
-                )
+                last = self._batched(info["final_obs"], ended)
+                tell(ended, last, info.get("final_info", {}), results)
                 tell(ended, observations, info)
             else:
                 tell(~restarting, observations, info, results)
@@ -326,9 +322,8 @@ class _Vector(_Single):
 
     def _rows(self, observations: Any, info: Any) -> tuple[Any, Any]:
         if self._masked:
-            return flattened(observations["observation"], self.num_envs), observations[
-                "action_mask"
-            ]
+            observations, masks = split_mask(observations, None)
+            return flattened(observations, self.num_envs), masks
         masks = info.get("action_mask")
         if masks is not None and "_action_mask" in info:
             if masks.dtype == object:  # a vector stacks arrays, but not lists
