@@ -142,3 +142,42 @@ def test_a_network_that_needs_its_log_is_not_exported_without_it(tmp_path):
     agent.fit(LOG, iterations=2)
     with pytest.raises(ValueError, match="only as its log supports"):
         tdplay.export.to_onnx(agent, tmp_path / "agent.onnx")
+
+
+@pytest.mark.parametrize("fitted_first", [False, True])
+@pytest.mark.parametrize("kind", PARTS)
+def test_training_frees_only_the_actions_that_it_tries(kind, fitted_first):
+    agent = tdplay.Agent(TASK, **PARTS[kind](), policy=policies.Custom(second_action))
+    if fitted_first:
+        agent.fit(LOG, iterations=300)
+    agent.train(steps=1, progress=False)
+    agent = pickle.loads(pickle.dumps(agent))
+    if fitted_first:
+        assert agent.act(0) != 2
+    agent.fit(LOG, iterations=300)
+    assert agent.values(0).argmax() != 2
+    if kind != "linear":  # whose cells share their record of what was tried
+        assert agent.values(0)[[1, 3]] == pytest.approx([-4, -5], abs=0.1)
+
+
+def second_action(values):
+    return np.eye(len(values))[1]
+
+
+@pytest.mark.parametrize("kind", ["table", "linear", "regressor"])
+def test_training_frees_a_better_action(kind):
+    agent = tdplay.Agent(TASK, **PARTS[kind](), policy=policies.Uniform())
+    agent.fit(log_of((0, 3), (1, 3)))
+    agent.train(episodes=2000 if kind != "regressor" else 60, progress=False)
+    assert agent.evaluate(1).mean == -4
+
+
+@pytest.mark.parametrize("kind", ["table", "double", "regressor"])
+@pytest.mark.parametrize(("price", "value"), [(3, 2), (7, 0)])
+def test_a_loop_that_pays_nothing_is_worth_the_best_way_out(kind, price, value):
+    # Wait for 0, or take 5 and then pay the price.
+    task = MDP.from_rows([(0, 0, 0, 1, 0, 1), (0, 1, 1, 1, 5, 1), (1, 0, 2, 1, -price, 0)])
+    columns = [0, 0, 1], [0, 1, 0], [0, 5, -price], [0, 1, 2], [0, 0, 1]
+    agent = tdplay.Agent(task, **PARTS[kind]())
+    agent.fit(Transitions.from_arrays(*columns, env=task))
+    assert agent.values(0) == pytest.approx([value, 5 - price], abs=1e-3)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tdplay._backends.episodes import Step
+from tdplay._backends.idle_loops import idle_targets
 from tdplay._backends.self_play import RateNow
 from tdplay._backends.successors import Floats
 from tdplay._backends.support import Flags, Support
@@ -52,9 +53,13 @@ def iterate(
     policy = Greedy() if task.bootstrap == "best" else followed
     expectation = _expectation(policy, now, model.spec, next_states, allowed)
     targets, made = np.full(len(rewards), np.nan), 0
+    known = targets
+    if learner.discount == 1 and isinstance(policy, Greedy):
+        known = idle_targets(model, batch, rewards, going_on, allowed)
     for steps in step_sizes:
         previous, targets = targets, rewards.copy()
         targets[going_on] += learner.discount * expectation(model.predict(next_states))
+        targets = np.where(np.isnan(known), targets, known)
         if model.is_exact and np.array_equal(targets, previous):
             break
         model.fit(batch.state, targets, batch.action, steps, rng)

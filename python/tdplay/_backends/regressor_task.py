@@ -2,6 +2,7 @@
 
 import math
 import weakref
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +14,7 @@ from tdplay._backends import self_play
 from tdplay._backends.episodes import Choose, Step, play_episodes
 from tdplay._backends.fitted_q import iterate
 from tdplay._backends.rounds import adopted, in_rounds
-from tdplay._backends.successors import Indices, Successors
+from tdplay._backends.successors import Floats, Indices, Successors
 from tdplay._backends.task import TaskBackend
 from tdplay._backends.training import Episodes, Report, Run, Trainer
 from tdplay._util.settings import Count, NonNegativeInt, checked
@@ -45,7 +46,7 @@ class RegressorTaskBackend(TaskBackend):
         episodes = checked("episodes", episodes, Count)
         max_steps = checked("max_steps", max_steps, Count)
         chosen = self.env if env is None else self.checked_env(env)
-        choose = self._chooser(Greedy(), lambda rate: 0.0, rng)
+        choose = _chooser(self.regressor.supported_values, Greedy(), lambda rate: 0.0, rng)
         results: list[tuple[float, int]] = []
         with self.lock, chosen.moments_frozen():
             self._require_moments(chosen)
@@ -54,19 +55,6 @@ class RegressorTaskBackend(TaskBackend):
                 results += [(_return(episode), len(episode)) for episode in played]
         returns, lengths = zip(*results, strict=True)
         return Episodes(np.array(returns), np.array(lengths))
-
-    def _chooser(self, policy: Policy, now: self_play.RateNow, rng: np.random.Generator) -> Choose:
-        def choose(states: NDArray[np.float32], legal: NDArray[np.bool_]) -> Indices:
-            if not legal.any(axis=1).all():
-                raise ValueError("an action mask allows no action, though the episode goes on")
-            values = self.regressor.supported_values(states)[legal]
-            blank = np.zeros(len(values), np.uint8)
-            ends = legal.sum(axis=1).cumsum().astype(np.uint64)
-            moves = Successors(blank, blank.view(np.int8), blank.view(bool), values, ends)
-            actions: Indices = legal.nonzero()[1][self_play.explore(policy, now, moves, rng)]
-            return actions
-
-        return choose
 
     def trainer(
         self, run: Run, opponent: _core.PlayerSpec | None, starts: list[Position]
@@ -94,13 +82,11 @@ class RegressorTaskBackend(TaskBackend):
             count = min(count, int(run.remaining(training)))
         if run.unit == "steps":
             left = int(run.remaining(training))
-            count = min(
-                count,
-                math.ceil(left * max(1, self.training.games) / max(1, self.training.steps)),
-                left,
-            )
+            episodes_left = math.ceil(left * max(1, training.games) / max(1, training.steps))
+            count = min(count, episodes_left, left)
             longest = min(longest, left // count)
-        explore = self._chooser(self.config.policy, now, rng)
+        # Play is not restricted, so it tries any action that is overrated, and so corrects it.
+        explore = _chooser(model.predict, self.config.policy, now, rng)
 
         def choose(states: NDArray[np.float32], legal: NDArray[np.bool_]) -> Indices:
             self.note_masks(not legal.all())
@@ -111,12 +97,32 @@ class RegressorTaskBackend(TaskBackend):
         steps = [step for episode in episodes for step in episode]
         batch = Step(*model.remember(*map(np.array, zip(*steps, strict=True))))
         sizes = [model.step_sizes(1)] * _ITERATIONS_A_ROUND
-        model.restrict(None)  # play now tries any action that is overrated, and so corrects it
+        if model.support:
+            model.restrict(model.support_with(batch.state, batch.action))
         _, error = iterate(model, batch, None, now, sizes, rng)
         self._returns += map(_return, episodes)
         training.games += count
         training.steps += len(steps)
         return error**2
+
+
+def _chooser(
+    values_of: Callable[[Floats], Floats],
+    policy: Policy,
+    now: self_play.RateNow,
+    rng: np.random.Generator,
+) -> Choose:
+    def choose(states: NDArray[np.float32], legal: NDArray[np.bool_]) -> Indices:
+        if not legal.any(axis=1).all():
+            raise ValueError("an action mask allows no action, though the episode goes on")
+        values = values_of(states)[legal]
+        blank = np.zeros(len(values), np.uint8)
+        ends = legal.sum(axis=1).cumsum().astype(np.uint64)
+        moves = Successors(blank, blank.view(np.int8), blank.view(bool), values, ends)
+        actions: Indices = legal.nonzero()[1][self_play.explore(policy, now, moves, rng)]
+        return actions
+
+    return choose
 
 
 def _return(episode: list[Step]) -> float:

@@ -23,12 +23,16 @@ def is_tabular(config: Config) -> bool:
     return has_rows and isinstance(config.features, StateKeys | Bins)
 
 
+def cells_are_inputs(config: Config, spec: Spec) -> bool:
+    is_tiled = isinstance(config.features, Tiles) and spec.states is None
+    return is_tiled or isinstance(config.features, StateKeys | Bins)
+
+
 def cells_of(
     states: NDArray[np.float32], spec: Spec, config: Config, function: _core.TaskFunction
 ) -> Cells:
     """A row for each state: its bin, itself if it is discrete, its tiles, or else a shared cell."""
-    is_tiled = isinstance(config.features, Tiles) and spec.states is None
-    if len(states) and (is_tiled or isinstance(config.features, StateKeys | Bins)):
+    if len(states) and cells_are_inputs(config, spec):
         inputs = _core.Rows.of_task(function, states).sparse_inputs()[1]
         return inputs.astype(np.uint64).reshape(len(states), -1)
     if spec.states is None:
@@ -58,6 +62,13 @@ class Support:
         for each in (self, other):
             logged[np.searchsorted(cells, each.cells)] |= each.logged
         return Support(cells, logged)
+
+    def with_tried(self, tried: Flags) -> Support:
+        """`tried` is by cell and action, or only by action if it holds for every cell."""
+        if tried.ndim == 1:
+            return Support(self.cells, self.logged | tried)
+        cells = np.flatnonzero(tried.any(axis=1))
+        return self | Support(cells.astype(np.uint64), tried[cells])
 
     def among(self, cells: Cells, legal: Flags) -> Flags:
         """The legal actions that were logged in at least half of each state's cells.

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from tdplay import _core, envs
 from tdplay._backends.base import FLOAT_BYTES, Backend
-from tdplay._backends.support import cells_of, is_tabular
+from tdplay._backends.support import Flags, Support, cells_are_inputs, cells_of, is_tabular
 from tdplay._backends.training import Episodes, Run, Trainer
 from tdplay._util.settings import Count, NonNegativeInt, checked, require_function
 from tdplay.config import Config
@@ -31,6 +31,9 @@ _LINEAR_BATCH = 32
 
 
 class TaskBackend(Backend):
+    # The steps taken, and the weights of the actions, when `support` was last up to date.
+    _supported_at: tuple[int, NDArray[np.float32]] | None = None
+
     def __init__(self, task: Env | Spec, config: Config, seed: int) -> None:
         self.attached_env = None if isinstance(task, Spec) else task
         spec = task if isinstance(task, Spec) else task.spec
@@ -104,8 +107,37 @@ class TaskBackend(Backend):
         return _core.TaskPlayer(self.function, followed)
 
     def needs_support(self) -> bool:
-        support = self.current_support()
-        return bool(support and not support.is_total and not is_tabular(self.config))
+        support = None if is_tabular(self.config) else self.current_support()
+        return bool(support and not support.is_total)
+
+    def current_support(self) -> Support | None:
+        """Training adds the actions that it has learnt from."""
+        with self.lock:
+            if self.support and self._supported_at and self._supported_at[0] < self.training.steps:
+                self.restrict(self.support.with_tried(self.tried(since=self._supported_at[1])))
+                self._watch_training()
+            return self.support
+
+    def restrict(self, support: Support | None) -> None:
+        self.support, self._supported_at = support, None
+
+    def _watch_training(self) -> None:
+        if self.support and not self._supported_at:
+            self._supported_at = self.training.steps, self._action_weights().copy()
+
+    def tried(self, since: ArrayLike = 0) -> Flags:
+        """The actions whose weights have changed: in each cell, if cells have their own."""
+        changed = np.not_equal(self._action_weights(), since)
+        by_cell = cells_are_inputs(self.config, self.spec) and not isinstance(
+            self.config.model, MLP
+        )
+        rows = changed.reshape(len(changed), self.estimates, self.spec.actions)
+        return np.asarray(rows.any(axis=1 if by_cell else (0, 1)))
+
+    def _action_weights(self) -> NDArray[np.float32]:
+        """Weights that start at 0, and that each belong to one output."""
+        views = self.weight_views()
+        return views.get("output.bias", views["layer0.weight"])
 
     def reader(self, values: Callable[[NDArray[np.float32]], Any]) -> TaskBackend:
         """With `values` as its inputs and weights that pass them on, the core acts, masks and
@@ -146,10 +178,8 @@ class TaskBackend(Backend):
 
     def _check_method(self) -> None:
         learner, policy = self.config.learner, self.config.policy
-        traces, target = (
-            getattr(learner, "traces", "accumulating"),
-            getattr(learner, "target", None),
-        )
+        traces = getattr(learner, "traces", "accumulating")
+        target = getattr(learner, "target", None)
         if traces != "accumulating" and isinstance(self.config.model, MLP):
             raise ValueError(f"{traces} traces need a table or a linear model")
         if traces == "true-online" and (target or not isinstance(learner.optimizer, SGD)):
@@ -282,6 +312,7 @@ class TaskBackend(Backend):
         control = _core.Control(
             self.function, self._method(), self.target, self.training, run.limits(), env.num_envs
         )
+        self._watch_training()
         # Each run meets new episodes, and the same ones for the same seed.
         train = env.for_training(
             int(np.random.SeedSequence([self.seed, self.training.steps]).generate_state(1)[0])

@@ -43,21 +43,25 @@ class ValueModel:
 
     @property
     def support(self) -> Support | None:
-        """Of the logs that it has learnt from, if it has learnt from nothing else."""
+        """Once it is fitted to a log: the actions that it has learnt from."""
         raise NotImplementedError
 
     def restrict(self, support: Support | None) -> None:
         """From now on it acts only within `support`."""
         raise NotImplementedError
 
-    def support_with(self, observations: Observations, actions: Indices) -> Support | None:
+    def support_with(self, observations: Observations, actions: Indices) -> Support:
         """What it will have learnt of once it is fitted to these too."""
         logged = Support.of(self.cells(observations), actions, self.actions)
         if self.starts_afresh:
             return logged
         if self.support:
             return self.support | logged
-        return None if self.backend.training.steps else logged
+        return self._with_tried(logged) if self.backend.training.steps else logged
+
+    def _with_tried(self, logged: Support) -> Support:
+        assert isinstance(self.backend, TaskBackend)
+        return logged.with_tried(self.backend.tried())
 
     def cells(self, observations: Observations) -> Cells:
         assert isinstance(self.backend, TaskBackend)
@@ -137,11 +141,12 @@ class NativeModel(ValueModel):
         return self.backend.current_support()
 
     def restrict(self, support: Support | None) -> None:
+        assert isinstance(self.backend, TaskBackend)
         with self.backend.lock:
-            self.backend.support = support
             if support and is_tabular(self.backend.config):
                 self._lower_entries(support)
                 self._copy_to_target()
+            self.backend.restrict(support)
 
     def _lower_entries(self, support: Support) -> None:
         """A table holds its support in its values, so training and exports start from that too."""
@@ -229,6 +234,10 @@ class RegressorModel(ValueModel):
 
     def restrict(self, support: Support | None) -> None:
         self._support = support
+
+    def _with_tried(self, logged: Support) -> Support:
+        states, actions, *_ = self.memory
+        return logged | Support.of(self.cells(states), actions, self.actions)
 
     def require_used(self, epochs: int | None, step_size: Rate | None) -> None:
         if step_size is not None:
