@@ -232,3 +232,12 @@ def test_a_pickle_names_only_the_public_loader(name):
 
     assert Watcher(io.BytesIO(pickle.dumps(agent))).load().steps == agent.steps
     assert {each for each in named if each.startswith("tdplay")} == {"tdplay.unpickle_agent"}
+
+
+def test_short_calls_on_a_task_go_on_with_their_episodes():
+    rows = [(state, 0, state + 1, 1, float(state == 11), state < 11) for state in range(12)]
+    task = tdplay.envs.MDP.from_rows(rows, start=0)
+    agent = tdplay.Agent(task, model=LeastSquares())
+    for _ in range(12):
+        report = agent.train(steps=3, progress=False)
+    assert report.returns.tolist() == [1, 1, 1]

@@ -1,7 +1,7 @@
 """Runs copies of a task side by side, so that a model is asked about all of them at once."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,12 +25,6 @@ class Step(NamedTuple):
     next_legal: Any
 
 
-def _observed(actions: int, observation: Any, info: dict[str, Any]) -> tuple[Any, Any]:
-    observation, mask = split_mask(observation, info.get("action_mask"))
-    state = np.array(flattened(observation, 1)[0], np.float32)
-    return state, np.ones(actions, bool) if mask is None else np.array(mask, bool)
-
-
 def _copy(env: Env) -> Any:
     if env.num_envs > 1:
         raise ValueError("a regressor makes its own copies: give it a single environment")
@@ -43,22 +37,36 @@ def _copy(env: Env) -> Any:
         ) from error
 
 
-def play_episodes(
-    env: Env, choose: Choose, count: int, max_steps: int, rng: np.random.Generator
-) -> list[list[Step]]:
-    spec = env.spec
-    lanes = [_copy(env) for _ in range(count)]
-    episodes: list[list[Step]] = [[] for _ in lanes]
-    running = {
-        index: _observed(spec.actions, *lane.reset(seed=int(rng.integers(2**63))))
-        for index, lane in enumerate(lanes)
-    }
-    while running:
-        states, masks = map(np.array, zip(*running.values(), strict=True))
-        for index, state, action in zip(list(running), states, choose(states, masks), strict=True):
-            seen, reward, ended, cut, info = lanes[index].step(spec.first_action + int(action))
-            after, legal = running[index] = _observed(spec.actions, seen, info)
-            episodes[index].append(Step(state, action, reward, after, ended, legal))
-            if ended or cut or len(episodes[index]) == max_steps:
-                del running[index]
-    return episodes
+class Episode:
+    """One episode, in a copy of the environment."""
+
+    def __init__(self, env: Env, rng: np.random.Generator) -> None:
+        self._env, self._spec = _copy(env), env.spec
+        self.total, self.length, self.is_over = 0.0, 0, False
+        self._observe(*self._env.reset(seed=int(rng.integers(2**63))))
+
+    def step(self, action: int) -> Step:
+        state = self.state
+        seen, reward, ended, cut, info = self._env.step(self._spec.first_action + action)
+        self._observe(seen, info)
+        self.total += float(reward)
+        self.length += 1
+        self.is_over = ended or cut
+        return Step(state, action, reward, self.state, ended, self.legal)
+
+    def _observe(self, observation: Any, info: dict[str, Any]) -> None:
+        observation, mask = split_mask(observation, info.get("action_mask"))
+        self.state = np.array(flattened(observation, 1)[0], np.float32)
+        self.legal = np.ones(self._spec.actions, bool) if mask is None else np.array(mask, bool)
+
+
+def play(episodes: Sequence[Episode], choose: Choose, max_steps: int) -> list[Step]:
+    """Up to `max_steps` more steps of each episode, one episode after another."""
+    steps: dict[Episode, list[Step]] = {episode: [] for episode in episodes}
+    for _ in range(max_steps):
+        if not (running := [episode for episode in episodes if not episode.is_over]):
+            break
+        states, masks = np.array([e.state for e in running]), np.array([e.legal for e in running])
+        for episode, action in zip(running, choose(states, masks).tolist(), strict=True):
+            steps[episode].append(episode.step(action))
+    return [step for taken in steps.values() for step in taken]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from tdplay import _core
 from tdplay._backends import self_play
-from tdplay._backends.episodes import Choose, Step, play_episodes
+from tdplay._backends.episodes import Choose, Episode, Step, play
 from tdplay._backends.fitted_q import iterate
 from tdplay._backends.rounds import adopted, in_rounds
 from tdplay._backends.successors import Floats, Indices, Successors
@@ -37,6 +37,9 @@ class RegressorTaskBackend(TaskBackend):
         # The collector cannot see a cycle that passes through the core.
         model = weakref.proxy(self.regressor)
         self._reader = self.reader(lambda state: model.supported_values(state[None])[0])
+        # Episodes that the budget has cut short: in this run, and in earlier ones.
+        self._cut: list[Episode] = []
+        self._waiting: list[Episode] = []
 
     def player(self, acts: bool) -> _core.TaskPlayer:
         return self._reader.player(acts)
@@ -51,8 +54,9 @@ class RegressorTaskBackend(TaskBackend):
         with self.lock, chosen.moments_frozen():
             self._require_moments(chosen)
             while left := min(_MOST_LANES, episodes - len(results)):
-                played = play_episodes(chosen, choose, left, max_steps, rng)
-                results += [(_return(episode), len(episode)) for episode in played]
+                played = [Episode(chosen, rng) for _ in range(left)]
+                play(played, choose, max_steps)
+                results += [(episode.total, episode.length) for episode in played]
         returns, lengths = zip(*results, strict=True)
         return Episodes(np.array(returns), np.array(lengths))
 
@@ -61,6 +65,7 @@ class RegressorTaskBackend(TaskBackend):
     ) -> Trainer:
         trainer = in_rounds(self.regressor, self._round, run, opponent, starts)
         self._returns: list[float] = []
+        self._waiting, self._cut = self._cut + self._waiting, []
         self.env.adopt_moments(self.spec)
         spec = self.env.with_moments(self.spec)
         if any(held and held.count < 1 for held in (spec.observation_moments, spec.return_moments)):
@@ -92,15 +97,19 @@ class RegressorTaskBackend(TaskBackend):
             self.note_masks(not legal.all())
             return explore(states, legal)
 
+        episodes, self._waiting = self._waiting[:count], self._waiting[count:]
         with self.env.moments_frozen():
-            episodes = play_episodes(self.env, choose, count, longest, rng)
-        steps = [step for episode in episodes for step in episode]
+            episodes += [Episode(self.env, rng) for _ in range(count - len(episodes))]
+            steps = play(episodes, choose, longest)
+        self._cut += [
+            each for each in episodes if not each.is_over and each.length < _LONGEST_EPISODE
+        ]
         batch = Step(*model.remember(*map(np.array, zip(*steps, strict=True))))
         sizes = [model.step_sizes(1)] * _ITERATIONS_A_ROUND
         if model.support:
             model.restrict(model.support_with(batch.state, batch.action))
         _, error = iterate(model, batch, None, now, sizes, rng)
-        self._returns += map(_return, episodes)
+        self._returns += [episode.total for episode in episodes]
         training.games += count
         training.steps += len(steps)
         return error**2
@@ -123,7 +132,3 @@ def _chooser(
         return actions
 
     return choose
-
-
-def _return(episode: list[Step]) -> float:
-    return float(sum(step.reward for step in episode))
