@@ -40,6 +40,10 @@ class Mlp final : public Model {
   // Keeps the pooled channels of a large board about the size of the other inputs.
   float pooling_scale() const;
 
+  size_t embedding_rows() const {
+    return shape.patterns ? embeddings.weights.size() / shape.channels : 0;
+  }
+
   MlpShape shape;
   std::vector<Layer> hidden;
   size_t head_weights = 0;  // [outputs][last width], so that one output costs one dot product

@@ -19,7 +19,7 @@ using kernels::matrix;
 
 struct Gradient {
   explicit Gradient(const Mlp& net)
-      : rows(net.hidden[0].sums_width), embeddings(net.shape.channels) {}
+      : rows(net.hidden[0].sums_width), embeddings(net.shape.channels, net.embedding_rows()) {}
   RowSums rows;
   RowSums embeddings;
   ZeroedArray<float> dense;  // made on first use, since most workspaces only play
@@ -36,7 +36,7 @@ class MlpWorkspace final : public Workspace {
         live_(net.hidden.size()),
         gradient_(net),
         traces_{Gradient(net), Gradient(net)},
-        own_embeddings_(net.shape.channels) {
+        own_embeddings_(net.shape.channels, net.embedding_rows()) {
     if (net.shape.patterns) patterns_.emplace(net);
   }
 

@@ -85,11 +85,13 @@ class PatternLayer {
     if (first < channels_) visit(first, kernels::Block());
   }
 
+  // Eigen 3.4 has no wide vectors of integers. Compilers vectorise this unless they unroll it
+  // first.
   static Numbers moved(const Numbers& numbers, int rise, const Numbers& digits) {
-    using Lanes = Eigen::Array<int32_t, 8, 1>;
     Numbers sum;
-    Lanes::Map(sum.of_kind.data()) =
-        Lanes::Map(numbers.of_kind.data()) + rise * Lanes::Map(digits.of_kind.data());
+#pragma GCC unroll 1
+    for (size_t lane = 0; lane < sum.of_kind.size(); ++lane)
+      sum.of_kind[lane] = numbers.of_kind[lane] + rise * digits.of_kind[lane];
     return sum;
   }
 

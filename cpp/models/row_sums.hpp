@@ -13,7 +13,9 @@ namespace tdplay {
 
 class RowSums {
  public:
-  explicit RowSums(size_t width) : width_(width) {}
+  // A matrix of few `rows` gets a bucket for each, so that no look-up has to probe.
+  explicit RowSums(size_t width, size_t rows = SIZE_MAX)
+      : width_(width), few_rows_(rows <= kFewRows ? rows : 0) {}
 
   size_t width() const { return width_; }
   size_t size() const { return size_; }
@@ -22,7 +24,8 @@ class RowSums {
 
   // Must precede the look-up of that many new rows.
   void reserve(size_t more) {
-    if (size_ + more >= rows_.size()) grow(size_ + more + 1);
+    const size_t needed = few_rows_ > 0 ? few_rows_ : size_ + more;
+    if (needed >= rows_.size()) grow(needed + 1);
   }
 
   // Finds the sum of each item's row, which is zero at first. New and known rows take one path,
@@ -30,23 +33,32 @@ class RowSums {
   template <class Items, class RowOf>
   void find_all(const Items& items, RowOf row_of, float** sums) {
     Bucket* const buckets = buckets_.data();
-    const size_t mask = buckets_.size() - 1;
-    const int shift = shift_;
+    uint32_t* const rows = rows_.data();
+    uint32_t* const bucket_of = bucket_of_.data();
+    float* const first_sum = sums_.data();
+    const size_t width = width_;
     uint32_t size = size_;
-    for (const auto& item : items) {
-      const uint32_t tag = row_of(item) + 1;
+    const auto find = [&](auto bucket_for) {
+      for (const auto& item : items) {
+        const uint32_t tag = row_of(item) + 1;
+        const size_t index = bucket_for(tag);
+        const uint32_t is_new = buckets[index].tag == 0 ? 1 : 0;
+        const uint32_t place = buckets[index].place + is_new * size;
+        buckets[index] = {.tag = tag, .place = place};
+        rows[size] = tag - 1;
+        bucket_of[size] = static_cast<uint32_t>(index);
+        size += is_new;
+        *sums++ = first_sum + place * width;
+      }
+      size_ = size;
+    };
+    if (few_rows_ > 0) return find(std::identity());
+    find([buckets, mask = buckets_.size() - 1, shift = shift_](uint32_t tag) {
       size_t index = (tag * uint64_t{0x9e3779b97f4a7c15}) >> shift;
       while (std::min(buckets[index].tag, buckets[index].tag ^ tag) != 0)
         index = (index + 1) & mask;
-      const uint32_t is_new = buckets[index].tag == 0 ? 1 : 0;
-      const uint32_t place = buckets[index].place + is_new * size;
-      buckets[index] = {.tag = tag, .place = place};
-      rows_[size] = tag - 1;
-      bucket_of_[size] = static_cast<uint32_t>(index);
-      size += is_new;
-      *sums++ = sum(place);
-    }
-    size_ = size;
+      return index;
+    });
   }
 
   float* at(uint32_t row) {
@@ -71,6 +83,7 @@ class RowSums {
   }
 
  private:
+  static constexpr size_t kFewRows = 1 << 17;
   static constexpr float kFadeBetweenPrunings = 0.03F;
   static constexpr float kNegligible = 1e-5F;
 
@@ -100,6 +113,7 @@ class RowSums {
   [[gnu::noinline]] void grow(size_t needed) {
     const size_t capacity = std::bit_ceil(needed);
     RowSums larger(width_);
+    larger.few_rows_ = few_rows_;
     larger.rows_ = ZeroedArray<uint32_t>(capacity);
     larger.bucket_of_ = ZeroedArray<uint32_t>(capacity);
     larger.sums_ = ZeroedArray<float>(capacity * width_);
@@ -112,6 +126,7 @@ class RowSums {
   }
 
   size_t width_;
+  size_t few_rows_;
   uint32_t size_ = 0;
   int shift_ = 0;
   ZeroedArray<Bucket> buckets_;
