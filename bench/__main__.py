@@ -14,6 +14,7 @@ from bench.experience import TINSLEY_FILE
 from bench.protocols import PROTOCOLS
 from bench.results import Result
 from bench.store import Results, Store
+from tdplay.players import EngineError
 
 OUT = Path(__file__).with_name("out")
 STRENGTH_ROWS = (*PROTOCOLS, *strength.ROWS)
@@ -245,6 +246,7 @@ class _Bench:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._names: set[str] = set()
+        self.failures: dict[str, Exception] = {}
 
     def rows[Settings](
         self,
@@ -256,19 +258,28 @@ class _Bench:
         for name in names:
             typer.echo(f"Measuring {name}", err=True)
             found: list[Result] = []
-            for result in rows[name](settings):
-                found.append(result)
-                self._store.put_row(f"{section}/{name}", settings, found)
-                self._names.add(f"{section}/{name}")
+            with self._despite_missing_peers(name):
+                for result in rows[name](settings):
+                    found.append(result)
+                    self._store.put_row(f"{section}/{name}", settings, found)
+                    self._names.add(f"{section}/{name}")
 
     def strength(
         self, names: Iterable[str], steps: list[trials.Step], settings: trials.Settings
     ) -> None:
         self.rows("strength", strength.ROWS, [n for n in names if n in strength.ROWS], settings)
         for step in steps:
-            for name, line in trials.carry_out(step, settings, self._store, self._names):
-                self._names.add(name)
-                typer.echo(f"{name}: {line}", err=True)
+            with self._despite_missing_peers(step.game):
+                for name, line in trials.carry_out(step, settings, self._store, self._names):
+                    self._names.add(name)
+                    typer.echo(f"{name}: {line}", err=True)
+
+    @contextmanager
+    def _despite_missing_peers(self, row: str) -> Iterator[None]:
+        try:
+            yield
+        except (ModuleNotFoundError, EngineError) as error:
+            self.failures[row] = error
 
     def finish(self) -> None:
         results = self._store.read()
@@ -287,6 +298,10 @@ def _measuring(out: Path) -> Iterator[_Bench]:
         yield bench
     finally:
         bench.finish()  # A failure or Ctrl-C still reports what was measured.
+    for row, error in bench.failures.items():
+        typer.echo(f"Could not measure {row}: {error}", err=True)
+    if bench.failures:
+        raise typer.Exit(1)
 
 
 if __name__ == "__main__":
