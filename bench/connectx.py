@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +49,8 @@ def scores(seeds: Sequence[int], seconds: float, games: int | None) -> Iterator[
 def _played(program: Path, per_seat: int, seed: int) -> list[dict[str, Any]]:
     # The package is large, so it may live in an environment of its own.
     python = os.environ.get("TDPLAY_KAGGLE_PYTHON", sys.executable)
+    if python == sys.executable and not find_spec("kaggle_environments"):
+        raise ModuleNotFoundError("No module named 'kaggle_environments'")
     command = [python, "-P", str(_JUDGE), str(program), str(per_seat), str(seed)]
     output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
     games: list[dict[str, Any]] = json.loads(output.splitlines()[-1])

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -52,9 +52,8 @@ def default_scores(settings: Settings) -> Iterator[Score]:
 def _older_agent(python: Path, game: str, seed: int, seconds: float) -> tdplay.Agent:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "agent.safetensors")
-        # With -I it cannot find this checkout through PYTHONPATH.
-        command = [python, "-I", "-c", _TRAINING, game, *map(str, (seed, seconds, THREADS, file))]
-        isolated(partial(subprocess.check_call, command), cores=THREADS)
+        words = (python, "-P", "-c", _TRAINING, game, seed, seconds, THREADS, file)
+        isolated(partial(_run, list(map(str, words))), cores=THREADS)
         return tdplay.load(file, game=game)
 
 
@@ -72,14 +71,18 @@ def install_times(commit: str | None) -> Iterator[Score]:
 
 def _install_seconds(commit: str) -> float:
     """From a clean copy into a new environment, with no cache of wheels or of objects."""
-    environment = os.environ | {"CCACHE_DISABLE": "1", "PYTHONPATH": ""}
-    run = partial(subprocess.check_call, env=environment)
     with tempfile.TemporaryDirectory() as folder:
         source, venv = Path(folder, "source"), Path(folder, "venv")
         archive = ["git", "archive", "--prefix=source/", f"--output={source}.tar", commit]
-        run(archive, cwd=Path(__file__).parents[1])
-        run(["tar", "-xf", "source.tar"], cwd=folder)
-        run([sys.executable, "-m", "venv", venv])
+        _run(archive, cwd=Path(__file__).parents[1])
+        _run(["tar", "-xf", "source.tar"], cwd=folder)
+        _run([sys.executable, "-m", "venv", venv])
         started = time.perf_counter()
-        run([venv / "bin/python", "-m", "pip", "install", "--quiet", "--no-cache-dir", source])
+        _run([venv / "bin/python", "-m", "pip", "install", "--quiet", "--no-cache-dir", source])
         return time.perf_counter() - started
+
+
+def _run(command: Sequence[str | Path], cwd: str | Path | None = None) -> None:
+    """PYTHONPATH could lead an older Python to this checkout."""
+    environment = os.environ | {"CCACHE_DISABLE": "1", "PYTHONPATH": ""}
+    subprocess.check_call(command, cwd=cwd, env=environment)

@@ -3,7 +3,6 @@
 import os
 import random
 import runpy
-import shutil
 import tempfile
 import time
 from functools import partial
@@ -43,15 +42,13 @@ def _self_play(agent: tdplay.Agent) -> Batch:
 
 def start_seconds(game: str) -> tuple[float, float]:
     """From a compiled game's file to its first step of training, in two new processes."""
-    file, _, name = game.rpartition(":")
     with tempfile.TemporaryDirectory() as folder:
-        copy = shutil.copy(file, folder)  # No cache has seen this path.
-        job = partial(_start, f"{copy}:{name}", folder)
+        job = partial(_start, game, folder)
         return isolated(job, cores=1), isolated(job, cores=1)
 
 
 def _start(game: str, cache: str) -> float:
-    os.environ.update(NUMBA_CACHE_DIR=cache, XDG_CACHE_HOME=cache)
+    os.environ.update(TDPLAY_CACHE_DIR=cache)
     started = time.perf_counter()
     tdplay.Agent(game).train(steps=1, progress=False)
     return time.perf_counter() - started

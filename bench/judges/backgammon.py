@@ -48,7 +48,7 @@ def points(
     if opponent not in get_args(Opponent):
         raise ValueError(f"there is no opponent {opponent!r}; choose from {get_args(Opponent)}")
     if not _OLD_PYTHON.exists():
-        raise FileNotFoundError("gnubg-nn needs Python 3.11 to 3.13 on PATH: then use bench/run")
+        raise ModuleNotFoundError("gnubg-nn needs Python 3.11 to 3.13 on PATH: then use bench/run")
     results = workers.outcomes(partial(_play, player, opponent, seed), games, processes)
     error = statistics.stdev(results) / math.sqrt(games) if games > 1 else math.inf
     return Points(statistics.fmean(results), error)

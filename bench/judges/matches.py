@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 
 import tdplay
 from bench.judges import workers
-from tdplay.players import MCTS, Engine, Player
+from tdplay.players import MCTS, Engine, Player, Searching
 
 OPENING_PLIES = 4
 
@@ -33,7 +33,7 @@ def fixed(player: Player) -> Opponent:
 
 
 def score(
-    player: Player,
+    player: tdplay.Agent | Searching,
     opponent: Opponent,
     games: int = 100,
     seed: int = 0,
