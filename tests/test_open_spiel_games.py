@@ -22,7 +22,7 @@ def test_a_game_keeps_the_laws_and_trains(name):
     assert pickle.loads(pickle.dumps(agent)).game is game
 
 
-@pytest.mark.parametrize("name", ["mancala", "oware"])
+@pytest.mark.parametrize("name", ["mancala", "oware", "go(board_size=4)"])
 def test_different_observations_stay_different(name):
     game, rng, seen = tdplay.game(f"open_spiel:{name}"), random.Random(1), {}
     for _ in range(20):
@@ -63,3 +63,40 @@ def test_scores_are_scaled_and_for_the_right_side():
 def test_other_games_are_refused(name, reason):
     with pytest.raises(ValueError, match=reason):
         tdplay.game(f"open_spiel:{name}")
+
+
+@pytest.mark.parametrize(
+    ("name", "shape", "states"),
+    [
+        ("othello", (8, 8), 3),
+        ("breakthrough", (8, 8), 3),
+        ("connect_four", (6, 7), 3),
+        ("gomoku(size=7)", (7, 7), 3),
+        ("go(board_size=5)", (5, 5), 3),
+        ("hex(board_size=5)", (5, 5), 9),
+    ],
+)
+def test_planes_become_a_grid(name, shape, states):
+    game = tdplay.game(f"open_spiel:{name}")
+    view = game.view("board")
+    assert (view.shape, view.states[0]) == (shape, states)
+    assert isinstance(tdplay.Agent(game).config.model, tdplay.models.Patterns)
+    state = game.state(game.start())
+    for _ in range(6):
+        state = state.child(state.legal_actions()[0])
+        for viewer in (0, 1):
+            plain = game.rules.board.cells(np.float32(state.observation_tensor(viewer)), viewer)
+            assert list(game.rules.cells(state, viewer)) == [*plain, 0]
+
+
+def test_each_side_sees_its_own_pieces_alike():
+    rules = tdplay.game("open_spiel:breakthrough").rules
+    assert rules.cells(rules.start(), 0) == rules.cells(rules.start(), 1)
+
+
+def test_planes_that_break_their_pattern_stay_different():
+    planes = tdplay.game("open_spiel:tic_tac_toe").rules.board
+    tensors = np.random.default_rng(0).choice(np.float32([0, 1, 0.5]), (200, 27))
+    tensors[:, 3:] = tensors[0, 3:]
+    seen = {tuple(planes.cells(tensor, 0)) for tensor in tensors}
+    assert len(seen) == len(np.unique(tensors, axis=0))

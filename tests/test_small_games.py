@@ -108,3 +108,44 @@ def test_a_larger_game_gets_a_network(game):
     agent = tdplay.Agent(game, policy=policies.EpsilonGreedy(exploring_starts=True))
     with pytest.raises(ValueError, match="small game"):
         agent.train(games=1, progress=False)
+
+
+def test_a_tiny_built_in_board_gets_a_table():
+    agent = tdplay.Agent("hex(size=3)", seed=0)
+    assert isinstance(agent.config.model, models.Table)
+    agent.train(games=20_000, progress=False)
+    values = agent.analyze(agent.game.start())
+    # The short diagonal and the middle row win (Hayward and Toft, Hex: The Full Story).
+    assert {move for move in values if values[move] > 0} == {"c1", "a2", "b2", "c2", "a3"}
+    assert isinstance(
+        tdplay.Agent("connect4(columns=4,rows=3,connect=3)").config.model, models.Table
+    )
+    assert isinstance(tdplay.Agent("hex(size=4)").config.model, models.Patterns)
+
+
+class Climb(Nim):
+    """Random play seldom gets far up."""
+
+    cell_states = None
+
+    def start(self):
+        return 0, 0
+
+    def successors(self, state):
+        return {"up": (state[0] + 1, 0)} | {f"stop{way}": (0, way) for way in range(1, 50)}
+
+    def outcome(self, state):
+        return 1 if state[0] == 20 else -1 if state[1] else None
+
+    def mover(self, state):
+        return 0
+
+    def cells(self, state):
+        return [state[0]]
+
+
+def test_play_may_exceed_the_estimated_states():
+    agent = tdplay.Agent(Climb)
+    with pytest.warns(UserWarning, match="set cell_states"):
+        agent.train(games=500, progress=False)
+    assert agent.move(agent.game.position("up " * 19)) == "up"

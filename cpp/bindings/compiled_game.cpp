@@ -39,6 +39,15 @@ int32_t stack_is_low() {
   return top - here > kMostBytes ? 1 : 0;
 }
 
+// A state too large for `ErasedState::bytes`.
+struct LargeState final : HeldState {
+  LargeState(const void* first, size_t size) : bytes(static_cast<const char*>(first), size) {}
+  bool equals(const HeldState& other) const override {
+    return bytes == static_cast<const LargeState&>(other).bytes;
+  }
+  std::string bytes;
+};
+
 class CompiledGame final : public UserGame {
  public:
   struct Rules {
@@ -58,8 +67,7 @@ class CompiledGame final : public UserGame {
   }
 
   State state_of(const std::string& bytes, const Facts& facts) const {
-    require(bytes.size() == rules_->state_bytes && bytes.size() <= State::kBytes,
-            "a compiled game's state has at most 240 bytes");
+    require(bytes.size() == rules_->state_bytes, "a compiled game's states have one size");
     State state{};
     unpack(bytes.data(), facts, state);
     return state;
@@ -73,7 +81,20 @@ class CompiledGame final : public UserGame {
 
   State start() const override { return start_; }
   py::object to_python(const State& state) const override {
-    return py::bytes(reinterpret_cast<const char*>(state.bytes.data()), rules_->state_bytes);
+    return py::bytes(bytes_of(state), rules_->state_bytes);
+  }
+
+  uint64_t key(const State& state) const override {
+    if (!is_large()) return ErasedGame::key(state);
+    return mix(std::hash<std::string_view>()({bytes_of(state), state_bytes()}));
+  }
+
+  State random_successor(const State& state, Rng& rng, Scratch<State>& /*scratch*/) const override {
+    const Listing& listed = expand(state);
+    const size_t index = rng.below(listed.facts.size());
+    State next{};
+    unpack(listed.state(index), listed.facts[index], next);
+    return next;
   }
 
   void successors(const State& state, Scratch<State>& list) const override {
@@ -104,8 +125,7 @@ class CompiledGame final : public UserGame {
     Listing& mine = listing();
     const size_t count = info().views[0].cells();
     int32_t* cells = mine.cells.reset(count);
-    if (mine.watch([&] { return rules_->cells(state.bytes.data(), viewer, cells); }) < 0)
-      fail(state);
+    if (mine.watch([&] { return rules_->cells(bytes_of(state), viewer, cells); }) < 0) fail(state);
     copy_cells(cells, count, 0, out);
   }
 
@@ -119,6 +139,12 @@ class CompiledGame final : public UserGame {
     Watchdog::Watch watch;
   };
 
+  bool is_large() const { return state_bytes() > State::kBytes; }
+  const char* bytes_of(const State& state) const {
+    return is_large() ? static_cast<const LargeState&>(*state.held).bytes.data()
+                      : reinterpret_cast<const char*>(state.bytes.data());
+  }
+
   static Listing& listing() {
     thread_local Listing listed;
     return listed;
@@ -130,7 +156,7 @@ class CompiledGame final : public UserGame {
     const size_t most = rules_->most_branches;
     listed.state_bytes = rules_->state_bytes;
     const int32_t count = listed.watch([&] {
-      return rules_->expand(state.bytes.data(), is_chance(state) ? 1 : 0,
+      return rules_->expand(bytes_of(state), is_chance(state) ? 1 : 0,
                             listed.states.reset(most * listed.state_bytes),
                             listed.facts.reset(most));
     });
@@ -142,7 +168,11 @@ class CompiledGame final : public UserGame {
 
   void unpack(const void* bytes, const Facts& facts, State& state) const {
     check_position(facts.mover == 0 ? 0 : (facts.mover == 1 ? 1 : -1), facts.outcome);
-    std::memcpy(state.bytes.data(), bytes, rules_->state_bytes);
+    if (is_large()) {
+      state.held = std::make_shared<LargeState>(bytes, state_bytes());
+    } else {
+      std::memcpy(state.bytes.data(), bytes, state_bytes());
+    }
     state.outcome = facts.outcome;
     state.mover = static_cast<uint8_t>(facts.mover);
     state.is_chance = facts.is_chance != 0;

@@ -12,18 +12,26 @@ struct Node final : HeldState {
   Node& operator=(const Node&) = delete;
   ~Node() override {
     const PyGILState_STATE gil = PyGILState_Ensure();
-    for (py::object* held : {&state, &identity, &chances}) Py_XDECREF(held->release().ptr());
+    for (py::object* held : {&state, &identify, &known_identity, &chances})
+      Py_XDECREF(held->release().ptr());
     PyGILState_Release(gil);
   }
 
   bool equals(const HeldState& other) const override {
     const py::gil_scoped_acquire gil;
-    return identity.equal(static_cast<const Node&>(other).identity);
+    return identity().equal(static_cast<const Node&>(other).identity());
+  }
+
+  // Hashable, and equal for equal positions. Most states are never asked for it.
+  py::object identity() const {
+    if (!known_identity) known_identity = identify ? identify(state) : state;
+    return known_identity;
   }
 
   py::object state;
-  py::object identity;  // hashable, and equal for equal positions
-  py::object chances;   // where dice are due
+  py::object identify;  // for states that are not their own identity
+  mutable py::object known_identity;
+  py::object chances;  // where dice are due
 };
 
 const Node& node_of(const ErasedState& state) { return static_cast<const Node&>(*state.held); }
@@ -56,6 +64,7 @@ class PythonGame final : public UserGame {
     Optional chances;       // gives pairs of a probability and a state; or nothing at a decision
     Optional identity;      // for states that are not their own
     py::function in_order;  // lists a set of successors
+    py::object first_of = py::module_::import("itertools").attr("islice");
   };
 
   PythonGame(GameInfo info, Rules rules, py::object texts)
@@ -67,26 +76,35 @@ class PythonGame final : public UserGame {
   py::object to_python(const State& state) const override { return node_of(state).state; }
 
   uint64_t lasting_key(const State& state) const override {
-    return mix(py::hash(node_of(state).identity));
+    const py::gil_scoped_acquire gil;
+    return mix(py::hash(node_of(state).identity()));
   }
 
   uint64_t key(const State& state) const override {
     const py::gil_scoped_acquire gil;
-    return keys_->of(node_of(state).identity);
+    return keys_->of(node_of(state).identity());
   }
 
   void successors(const State& state, Scratch<State>& list) const override {
     const py::gil_scoped_acquire gil;
-    py::object listed = call(rules_->successors, node_of(state).state);
-    if (py::isinstance<py::dict>(listed)) listed = listed.attr("values")();
-    if (PyAnySet_Check(listed.ptr())) listed = call(rules_->in_order, listed);
     const size_t before = list.size();
-    for (const py::handle next : listed) {
-      require(list.size() - before < kMostBranches,
-              "broken law: a position has at most 65,536 successors");
+    for (const py::handle next : listed_successors(state)) {
+      require(list.size() - before < kMostBranches, kTooMany);
       *list.extend(1) = from_python(next);
     }
     check_branches(list.size() - before);
+  }
+
+  // The rules are asked only about the move that is played, and a lazy sequence makes no other.
+  State random_successor(const State& state, Rng& rng, Scratch<State>& /*scratch*/) const override {
+    const py::gil_scoped_acquire gil;
+    py::object listed = listed_successors(state);
+    if (PySequence_Check(listed.ptr()) == 0)
+      listed = py::list(rules_->first_of(listed, kMostBranches + 1));
+    const size_t count = py::len(listed);
+    require(count <= kMostBranches, kTooMany);
+    check_branches(count);
+    return from_python(py::object(listed[py::int_(rng.below(count))]));
   }
 
   void chances(const State& state, Scratch<Chance<State>>& list) const override {
@@ -137,7 +155,7 @@ class PythonGame final : public UserGame {
     State wrapped;
     auto node = std::make_shared<Node>();
     node->state = py::reinterpret_borrow<py::object>(state);
-    node->identity = rules_->identity ? call(*rules_->identity, state) : node->state;
+    if (rules_->identity) node->identify = *rules_->identity;
     const auto mover = number_from<int64_t>(call(rules_->mover, state), "the mover is 0 or 1");
     if (const py::object outcome = call(rules_->outcome, state); !outcome.is_none()) {
       wrapped.outcome = number_from<float>(outcome, "an outcome is None or a number");
@@ -160,6 +178,13 @@ class PythonGame final : public UserGame {
 
  private:
   static constexpr size_t kMostBranches = 65'536;
+  static constexpr const char* kTooMany = "broken law: a position has at most 65,536 successors";
+
+  py::object listed_successors(const State& state) const {
+    py::object listed = call(rules_->successors, node_of(state).state);
+    if (py::isinstance<py::dict>(listed)) return listed.attr("values")();
+    return PyAnySet_Check(listed.ptr()) ? call(rules_->in_order, listed) : listed;
+  }
 
   static Scratch<Chance<py::object>> rolls(const State& state) {
     Scratch<Chance<py::object>> list;
@@ -175,6 +200,51 @@ class PythonGame final : public UserGame {
   std::shared_ptr<Rules> rules_;
   std::shared_ptr<PythonKeys> keys_ = share(PythonKeys());
   State start_;
+};
+
+// Gives the cells of an observation whose planes are flags: the squares, the level planes, and
+// zeros.
+struct PlaneReader {
+  py::object operator()(py::handle state, int viewer) const {
+    observe(state, viewer);
+    const size_t count = squares[0].size();
+    std::array<uint8_t, kMostCells> seen;  // 1 + the state, or 0
+    std::array<char, kMostCells> out;
+    std::fill_n(seen.begin(), count, 0);
+    std::fill_n(out.begin(), cells, 0);
+    char* beside = out.data() + count;
+    size_t flagged = 0;
+    for (const float* plane = tensor.data(); const int kind : states.at(viewer)) {
+      const std::span numbers(std::exchange(plane, plane + count), count);
+      if (kind == kLevel) {
+        const float flag = numbers[0] == 1 ? 1 : 0;
+        if (std::cmp_not_equal(std::ranges::count(numbers, flag), count))
+          return otherwise(state, viewer);
+        *beside++ = static_cast<char>(flag);
+        continue;
+      }
+      for (size_t square = 0; square < count; ++square) {
+        if (std::bit_cast<uint32_t>(numbers[square]) == 0) continue;
+        if (numbers[square] != 1 || seen[square] != 0) return otherwise(state, viewer);
+        seen[square] = static_cast<uint8_t>(1 + kind);
+        ++flagged;
+      }
+    }
+    if (is_full && flagged != count) return otherwise(state, viewer);
+    for (char* cell = out.data(); const uint16_t square : squares.at(viewer))
+      *cell++ = static_cast<char>(std::max(seen[square] - 1, 0));
+    return py::bytes(out.data(), cells);
+  }
+
+  static constexpr size_t kMostCells = 4096;
+  static constexpr int kLevel = -1;  // marks a plane that is the same on every square
+  py::function observe;              // fills the tensor
+  Array<float> tensor;
+  std::array<std::vector<int>, 2> states;        // for each viewer, of each plane
+  std::array<std::vector<uint16_t>, 2> squares;  // for each viewer, of each cell
+  size_t cells;
+  bool is_full;  // whether every square is in some plane
+  py::function otherwise;
 };
 
 const UserGame& user_rules(const ErasedGame& game) {
@@ -199,6 +269,25 @@ void bind_python_game(py::module_& module) {
                return with_shared_loops(
                    std::make_shared<PythonGame>(info, std::move(rules), std::move(texts)));
              });
+  module.def(
+      "plane_reader",
+      [](py::function observe, const Array<float>& tensor, std::array<std::vector<int>, 2> states,
+         std::array<std::vector<uint16_t>, 2> squares, size_t cells, bool is_full,
+         py::function otherwise) -> py::function {
+        const size_t count = squares[0].size();
+        for (const size_t viewer : {0, 1}) {
+          require(
+              squares[viewer].size() == count && count > 0 &&
+                  count + std::ranges::count(states[viewer], PlaneReader::kLevel) <= cells &&
+                  cells <= PlaneReader::kMostCells &&
+                  std::cmp_equal(states[viewer].size() * count, tensor.size()) &&
+                  std::ranges::all_of(squares[viewer], [&](size_t each) { return each < count; }),
+              "the planes do not fit the tensor");
+        }
+        return py::cpp_function(PlaneReader{std::move(observe), tensor, std::move(states),
+                                            std::move(squares), cells, is_full,
+                                            std::move(otherwise)});
+      });
   module.def("user_position", [](const AnyGame& game, py::handle state) {
     return position_at(game, user_rules(rules_of(game)).from_python(state));
   });

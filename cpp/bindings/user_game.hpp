@@ -1,6 +1,7 @@
 // What the two kinds of user's game share: their text, which Python writes, and their checks.
 #pragma once
 
+#include <atomic>
 #include <string>
 #include <vector>
 
@@ -77,7 +78,9 @@ class UserGame : public ErasedGame {
 
  protected:
   UserGame(GameInfo info, size_t state_bytes, py::object texts)
-      : ErasedGame(std::move(info), state_bytes), texts_(share(std::move(texts))) {}
+      : ErasedGame(std::move(info), state_bytes),
+        saturates_(texts.attr("states_are_estimated").cast<bool>()),
+        texts_(share(std::move(texts))) {}
 
   static void check_position(int64_t mover, float outcome) {
     require(mover == 0 || mover == 1, "broken law: the mover is 0 or 1");
@@ -98,19 +101,35 @@ class UserGame : public ErasedGame {
     require(std::abs(total - 1) < 1e-4, "broken law: chances sum to one");
   }
 
-  // Cells index tables, so every one is checked.
+  // Cells index tables, so every one is checked. To exceed a mere estimate breaks no law.
   template <class Number>
   void copy_cells(const Number* cells, size_t count, int view, uint8_t* out) const {
-    copy_checked_cells(info().views[view], std::span(cells, count), out);
+    const View& layout = info().views[view];
+    try {
+      copy_checked_cells(layout, std::span(cells, count), out);
+    } catch (const std::invalid_argument&) {
+      if (!saturates_) throw;
+      std::vector<Number> lowered(cells, cells + count);
+      for (Number& cell : lowered) cell = std::min(cell, static_cast<Number>(layout.states[0] - 1));
+      copy_checked_cells(layout, std::span<const Number>(lowered), out);
+      if (!has_warned_.exchange(true)) warn_of_estimate();
+    }
   }
 
  private:
+  [[gnu::noinline]] void warn_of_estimate() const {
+    const py::gil_scoped_acquire gil;
+    texts_->attr("warn_of_estimate")();
+  }
+
   // Saved positions may have underscores in place of a name's spaces.
   static std::string as_word(std::string_view name) {
     const std::vector<std::string_view> words = split(name, kSpaces);
     return words.empty() ? "_" : join({words.begin(), words.end()}, "_");
   }
 
+  bool saturates_;
+  mutable std::atomic<bool> has_warned_ = false;
   std::shared_ptr<py::object> texts_;
 };
 

@@ -663,6 +663,15 @@ def make_game(arg0: str, arg1: collections.abc.Sequence[int]) -> Game: ...
 def observe(
     arg0: collections.abc.Sequence[Position], arg1: int
 ) -> numpy.typing.NDArray[numpy.uint8]: ...
+def plane_reader(
+    arg0: collections.abc.Callable,
+    arg1: typing.Annotated[numpy.typing.ArrayLike, numpy.float32],
+    arg2: typing.Annotated[collections.abc.Sequence[collections.abc.Sequence[int]], "FixedSize(2)"],
+    arg3: typing.Annotated[collections.abc.Sequence[collections.abc.Sequence[int]], "FixedSize(2)"],
+    arg4: int,
+    arg5: bool,
+    arg6: collections.abc.Callable,
+) -> collections.abc.Callable: ...
 def python_game(
     arg0: GameInfo,
     arg1: typing.Any,

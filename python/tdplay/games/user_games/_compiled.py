@@ -1,5 +1,6 @@
 """A game written as plain functions, which Numba compiles with every index checked."""
 
+import ctypes
 from collections.abc import Callable, Hashable, Sequence
 from typing import Annotated, Any, NoReturn
 
@@ -18,6 +19,11 @@ from tdplay.games.user_games._description import (
     setting,
 )
 from tdplay.games.user_games._jit import Twins
+from tdplay.games.user_games._machine_code import cached
+
+_MOST_STATE_BYTES = 8192
+_MOST_LISTED_BYTES = 2**28
+_ADDRESS, _INT = ctypes.c_void_p, ctypes.c_int32
 
 
 class CompiledGame(UserGame):
@@ -25,13 +31,15 @@ class CompiledGame(UserGame):
         require_methods(rules)
         self.rules = rules
         self._start = start = np.ascontiguousarray(rules.start())
-        if start.ndim != 1 or start.dtype.kind not in "iu" or not 0 < start.nbytes <= 240:
+        if (
+            start.ndim != 1
+            or start.dtype.kind not in "iu"
+            or not 0 < start.nbytes <= _MOST_STATE_BYTES
+        ):
             raise ValueError(
-                "start must return a flat NumPy array of integers, of at most 240 bytes"
+                "start must return a flat NumPy array of integers, of at most "
+                f"{_MOST_STATE_BYTES:,} bytes: flatten a board with ravel(), and set shape"
             )
-        self._most: int = setting(
-            rules, "max_successors", Annotated[int, Meta(ge=1, le=65_536)], 128
-        )
         has_chance = hasattr(rules, "chances")
         if has_chance != hasattr(rules, "is_chance"):
             raise TypeError("a compiled game with dice needs both chances and is_chance")
@@ -40,30 +48,60 @@ class CompiledGame(UserGame):
             np.int32,
         )
         self._cell_count = cells.size
+        most = Annotated[int, Meta(ge=1, le=min(65_536, _MOST_LISTED_BYTES // start.nbytes))]
+        self._most: int = setting(rules, "max_successors", most, max(128, 2 * cells.size))
+        inputs = _functions(rules), start.dtype, start.size, self._most, cells.size
         try:
-            self._facts, self._expand, *entries = _compile(rules, start, self._most, cells.size)
+            self._entries = facts, *entries = cached(inputs, lambda: _compile(*inputs))
         except numba.errors.NumbaError as error:
             raise ValueError(f"Numba cannot compile these rules: {error}") from None
+        self._facts = ctypes.CFUNCTYPE(_INT, _ADDRESS, _ADDRESS)(facts.address)
+        self._expand = ctypes.CFUNCTYPE(_INT, _ADDRESS, _INT, _ADDRESS, _ADDRESS)(
+            entries[0].address
+        )
         first = self._facts_of(start.tobytes())
 
         def build(info: _core.GameInfo) -> _core.Game:
-            addresses = (entry.address for entry in entries)
             return _core.compiled_game(
                 info,
                 start.tobytes(),
                 first,
                 self._most,
-                *addresses,
+                entries[0].address,
+                entries[1].address,
                 entries,
                 self._explain,
                 self,
-            )  # type: ignore[call-arg]
+            )
 
         super().__init__(rules, cells, has_chance, build)
         self.source = None
 
     def state(self, position: Position) -> Any:
         return self._array(_core.user_state(position.native))
+
+    def position_of(self, state: Any) -> Position:
+        """The position of a state of your own: the inverse of `state`."""
+        like = self._start
+        try:
+            values = state.tolist() if isinstance(state, np.ndarray) else list(state)
+            numbers = np.array(values, like.dtype)
+            fits = numbers.shape == like.shape and numbers.tolist() == values
+        except TypeError, OverflowError, ValueError:
+            fits = False
+        if not fits:
+            raise ValueError(
+                f"a state of {self.name} is a flat array of {like.size} integers that fit "
+                f"{like.dtype}, not {state!r:.200}"
+            )
+        return self.checked_position(numbers)
+
+    def write_state(self, data: bytes) -> str:
+        return ",".join(map(str, self._array(data).tolist()))
+
+    def read_state(self, text: str) -> tuple[bytes, list[float]]:
+        data = self.state(self.position_of(list(map(int, text.split(","))))).tobytes()
+        return data, self._facts_of(data)
 
     def position_at(self, state: Any) -> Position:
         data = state.tobytes()
@@ -77,7 +115,7 @@ class CompiledGame(UserGame):
         out = np.zeros((self._most, state.size), state.dtype)
         facts = np.zeros((self._most, 4), np.float32)
         count: Any = _core.watched(
-            lambda: self._expand(self._array(data), int(is_chance), out, facts)
+            lambda: self._expand(data, int(is_chance), out.ctypes.data, facts.ctypes.data)
         )
         if count < 0:
             self._explain(data)
@@ -91,16 +129,17 @@ class CompiledGame(UserGame):
 
     def _facts_of(self, data: bytes) -> list[float]:
         facts = np.zeros(4, np.float32)
-        try:
-            _core.watched(lambda: self._facts(self._array(data), facts))
-        except Exception:
+        status: Any = _core.watched(lambda: self._facts(data, facts.ctypes.data))
+        if status < 0:
             self._explain(data)
         return facts.tolist()
 
     def _explain(self, data: bytes) -> NoReturn:
         """Runs the rules again in Python, where their errors have a traceback."""
         state, twins = self._array(data), Twins(compiled=False)
-        successors, outcome, mover, cells, is_chance, chances = _rules_as(twins, self.rules)
+        successors, outcome, mover, cells, is_chance, chances = map(
+            twins.of, _functions(self.rules)
+        )
         try:
             for viewer in (0, 1):
                 _require_whole(cells, state, viewer, self._cell_count)
@@ -115,9 +154,9 @@ class CompiledGame(UserGame):
                     mover(after), outcome(after), is_chance(after)
         except Exception as error:
             raise ValueError(
-                f"the rules failed with {type(error).__name__}: {error} (max_successors "
-                f"is {self._most}, "
-                f"and cell_count {self._cell_count}), in the state {state.tolist()}"
+                f"the rules failed with {type(error).__name__}: {error} (max_successors is "
+                f"{self._most}, and cell_count {self._cell_count}; set them higher if `out` is too "
+                f"small), in the state {state.tolist()}"
             ) from error
         raise ValueError(
             f"the compiled rules failed in the state {state.tolist()}, though the same rules do "
@@ -136,10 +175,10 @@ class CompiledGame(UserGame):
         return str(self.rules.text(state) if hasattr(self.rules, "text") else state)
 
 
-def _rules_as(twins: Twins, rules: Any) -> list[Any]:
+def _functions(rules: Any) -> list[Any]:
     required = (getattr(rules, name) for name in ("successors", "outcome", "mover", "cells"))
     for_dice = getattr(rules, "is_chance", _never), getattr(rules, "chances", _no_chances)
-    return [twins.of(function) for function in (*required, *for_dice)]
+    return [*required, *for_dice]
 
 
 def _require_whole(cells: Callable[..., None], state: Any, viewer: int, count: int) -> None:
@@ -165,7 +204,7 @@ def _keeping_fractions(cells: Any, state_kind: Any, count: int) -> Any:
                 raise ValueError
 
     try:
-        return numba.njit((state_kind, numba.int32, numba.int32[::1]))(checked)
+        return numba.njit((state_kind, numba.int32, numba.int32[::1]), forceinline=True)(checked)
     except numba.errors.NumbaError:
         return cells
 
@@ -178,11 +217,18 @@ def _no_chances(state: Any, out: Any, probabilities: Any) -> int:
     return 0
 
 
-def _compile(rules: Any, start: Any, most: int, cell_count: int) -> tuple[Any, ...]:
-    """Wraps the rules in the two entry points of cpp/bindings/compiled_game.cpp."""
-    twins = Twins(compiled=True)
-    successors, outcome, mover, cells, is_chance, chances = _rules_as(twins, rules)
-    kinds, size, number = numba.types, start.size, numba.from_dtype(start.dtype)
+def _compile(
+    functions: list[Any], dtype: Any, size: int, most: int, cell_count: int
+) -> tuple[Any, ...]:
+    """Wraps the rules as C functions: one for a state's facts, and the two of compiled_game.cpp.
+
+    Once the rules are inlined their arrays have constant sizes, which removes most index checks.
+    """
+    twins, inlined = Twins(compiled=True), numba.njit(forceinline=True)
+    successors, outcome, mover, cells, is_chance, chances = (
+        twins.of(function, inline=True) for function in functions
+    )
+    kinds, number = numba.types, numba.from_dtype(dtype)
     # A read-only state makes a rule that would change it fail to compile.
     state_kind = kinds.Array(number, 1, "C", readonly=True)
     pointer, int32 = kinds.CPointer(number), kinds.int32
@@ -197,47 +243,46 @@ def _compile(rules: Any, start: Any, most: int, cell_count: int) -> tuple[Any, .
         out[1] = np.nan if score is None else score
         out[2] = score is None and is_chance(state)
 
-    facts = numba.njit(kinds.void(state_kind, kinds.float32[::1]))(write_facts)
+    facts = numba.njit(kinds.void(state_kind, kinds.float32[::1]), forceinline=True)(write_facts)
 
-    @numba.njit  # type: ignore[untyped-decorator]
-    def fill(state: Any, rolling: int, out: Any, known: Any) -> int:
+    def list_branches(state: Any, rolling: int, out: Any, known: Any) -> int:
         count: int = chances(state, out, known[:, 3]) if rolling else successors(state, out)
         for index in range(min(count, most)):
             facts(out[index], known[index])
         return count if count <= most else -1
 
-    def list_branches(state: Any, rolling: int, out: Any, known: Any) -> int:
-        # Numba lets an exception in a loop escape the `try` around it.
-        try:
-            count: int = fill(state, rolling, out, known)
-        except Exception:
-            return -1
-        return count
+    # Apart from its entry, as Numba lets an exception in a loop escape the `try` around it.
+    branches = inlined(list_branches)
+    frozen = numba.njit(state_kind(number[::1]), forceinline=True)(lambda state: state)
 
-    def write_cells(state: Any, viewer: int, out: Any) -> int:
-        out[:] = 0
+    def facts_entry(state: Any, out: Any) -> int:
         try:
-            cells(state, viewer, out)
+            facts(frozen(carray(state, size)), carray(out, 4))
         except Exception:
             return -1
         return 0
 
-    branches = numba.njit(int32(state_kind, int32, number[:, ::1], kinds.float32[:, ::1]))(
-        list_branches
-    )
-    seen = numba.njit(int32(state_kind, int32, int32[::1]))(write_cells)
+    def expand_entry(state: Any, rolling: int, out: Any, known: Any) -> int:
+        rows, columns = carray(out, (most, size)), carray(known, (most, 4))
+        try:
+            count: int = branches(frozen(carray(state, size)), rolling, rows, columns)
+        except Exception:
+            return -1
+        return count
 
-    def expand_entry(state: Any, rolling: int, out: Any, known: Any) -> Any:
-        return branches(
-            carray(state, size), rolling, carray(out, (most, size)), carray(known, (most, 4))
-        )
+    def cells_entry(state: Any, viewer: int, out: Any) -> int:
+        numbers = carray(out, cell_count)
+        for index in range(cell_count):
+            numbers[index] = 0
+        try:
+            cells(frozen(carray(state, size)), viewer, numbers)
+        except Exception:
+            return -1
+        return 0
 
-    def cells_entry(state: Any, viewer: int, out: Any) -> Any:
-        return seen(carray(state, size), viewer, carray(out, cell_count))
-
+    floats = kinds.CPointer(kinds.float32)
     return (
-        facts,
-        branches,
-        numba.cfunc(int32(pointer, int32, pointer, kinds.CPointer(kinds.float32)))(expand_entry),
+        numba.cfunc(int32(pointer, floats))(facts_entry),
+        numba.cfunc(int32(pointer, int32, pointer, floats))(expand_entry),
         numba.cfunc(int32(pointer, int32, kinds.CPointer(int32)))(cells_entry),
     )

@@ -1,6 +1,7 @@
 """What both kinds of user's game declare beside their rules, and how they read as text."""
 
 import math
+import warnings
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Annotated, Any
 
@@ -16,6 +17,7 @@ METHODS = ("start", "successors", "outcome", "mover", "cells")
 _States = Annotated[int, Meta(ge=1, le=256)]
 _Index = Annotated[int, Meta(ge=0, lt=4096)]
 _MOST_KINDS = 8
+_LEAST_GUESSED_SIDE = 5
 MOST_CELLS = 4096
 
 
@@ -24,6 +26,8 @@ class UserGame(Game):
 
     The methods that take a state walk the rules without the history that positions carry.
     """
+
+    states_are_estimated = False  # if so, the core lowers a cell that exceeds them
 
     def __init__(
         self,
@@ -51,14 +55,15 @@ class UserGame(Game):
             rules, "opening_moves", Annotated[int, Meta(ge=0, le=1000)], 0 if has_chance else 2
         )
 
-        def view(name: str, states: list[int], shape: Sequence[int]) -> _core.View:
-            identity = list(range(len(states)))
-            images = [identity, *(each for each in symmetries if each != identity)]
-            around = _neighbours(shape, len(states))
-            # Hand-crafted features have no place on the board.
-            board = (
-                shape if math.prod(shape) <= len(states) - measures else (1, len(states) - measures)
-            )
+        # Hand-crafted features have no place on the board.
+        grid = shape if len(shape) == 2 else _guessed_grid(count - measures)
+        grid = grid if math.prod(grid) <= count - measures else (1, max(0, count - measures))
+
+        def view(name: str, states: list[int]) -> _core.View:
+            identity, line, is_board = list(range(len(states))), (1, len(states)), name == "board"
+            images = [identity, *(each for each in symmetries if is_board and each != identity)]
+            around = _neighbours(self.shape if is_board else line, len(states))
+            board = grid if is_board else line
             return _core.View(name, states, images, around, *self.gravity, measures, *board)
 
         def built(states: int | list[int]) -> _core.Game:
@@ -66,12 +71,13 @@ class UserGame(Game):
                 states = [states] * count
             if len(states) != count:
                 raise ValueError(f"cell_states has {len(states)} numbers, for {count} cells")
-            views = [view("board", states, self.shape)]
-            views += (view(name, each, (1, len(each))) for name, each in other_views.items())
+            views = [view(name, each) for name, each in {"board": states, **other_views}.items()]
             return build(_core.GameInfo(name_of(rules), views, move_cap, opening_moves, has_chance))
 
         declared = setting(rules, "cell_states", _States | list[_States])
-        native = built(declared or _states_needed(built(256)))
+        states = declared or _states_needed(built(256), grid)
+        self.states_are_estimated = not declared
+        native = built(states)
         super().__init__(native, user_entry(native.name(), holds_gil), native.name())
         self.holds_gil = holds_gil
 
@@ -79,9 +85,36 @@ class UserGame(Game):
         """The user's own state in a position."""
         raise NotImplementedError
 
-    def position_at(self, state: Any) -> Position:
-        """It has no history, so its notation means nothing."""
+    def position_of(self, state: Any) -> Position:
+        """The position of a state of your own: the inverse of `state`."""
         raise NotImplementedError
+
+    def position_at(self, state: Any) -> Position:
+        """The same for a state that the rules gave, which needs no check."""
+        raise NotImplementedError
+
+    def checked_position(self, state: Any) -> Position:
+        """Asks the rules about a state from outside, so that it fails now if it ever will."""
+        try:
+            hash(position := self.position_at(state))
+            _core.observe([position.native], 0)
+            position.chances() or position.legal_moves()
+        except Exception as error:
+            raise ValueError(
+                f"{state!r:.200} is not a state of {self.name}: {type(error).__name__}: {error}"
+            ) from error
+        return position
+
+    def require_text(self, state: Any) -> None:
+        """Raises ValueError if another process could not read this state's notation."""
+
+    def warn_of_estimate(self) -> None:
+        top = self.view("board").states[0] - 1
+        warnings.warn(
+            f"a cell of {self.name} is above {top}, the most that was expected from random games, "
+            f"and agents will see it as {top}: set cell_states to tell such cells apart",
+            stacklevel=2,
+        )
 
     def branches(self, state: Any) -> tuple[Sequence[Any], bool]:
         """The states that can come next, none at the end; and whether dice choose among them."""
@@ -128,7 +161,15 @@ def require_methods(rules: Any) -> None:
         raise TypeError(f"a game needs {', '.join(METHODS)}, and {name_of(rules)} lacks {missing}")
 
 
-def _states_needed(game: _core.Game) -> int:
+def _guessed_grid(count: int) -> tuple[int, int]:
+    """A square, perhaps with a cell for the mover after it; or else one row."""
+    side = math.isqrt(max(count, 0))
+    return (
+        (side, side) if side >= _LEAST_GUESSED_SIDE and count - side**2 <= 1 else (1, max(count, 0))
+    )
+
+
+def _states_needed(game: _core.Game, grid: Sequence[int]) -> int:
     """A few states are kinds of piece. Many are counts, which good play may take further."""
     random = _core.PlayerSpec.random()
     try:
@@ -138,6 +179,13 @@ def _states_needed(game: _core.Game) -> int:
         game.check_laws(40, 0)  # says the same, with a position
         raise
     states = max(2, int(cells.max(initial=0)) + 1)
+    cells = cells.reshape(-1, game.views()[0].observation_size)
+    if min(grid) >= 3 and cells[:, : math.prod(grid)].max(initial=0) < _MOST_KINDS < states:
+        warnings.warn(
+            f"a cell beside the board of {game.name()} reaches {states - 1}, so every cell gets "
+            "that many states: for a faster and stronger agent, list cell_states for each cell",
+            stacklevel=2,
+        )
     return states if states <= _MOST_KINDS else min(256, 2 * states)
 
 

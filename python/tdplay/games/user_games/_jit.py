@@ -1,12 +1,12 @@
 """Compiles a user's functions, and all that they call, with their indices and recursion checked."""
 
 import contextlib
-import ctypes
 import sys
 import types
 from typing import Any
 
 import numba
+from llvmlite import binding as llvm  # type: ignore[import-untyped]
 from numba.core import compiler, compiler_machinery, ir, untyped_passes
 
 from tdplay import _core
@@ -22,7 +22,7 @@ class Twins:
         self._twins: dict[Any, Any] = {}
         self._unfinished: set[Any] = set()
 
-    def of(self, function: Any) -> Any:
+    def of(self, function: Any, *, inline: bool = False) -> Any:
         """A function that Numba has compiled already may lack the checks, so it is copied too."""
         function = getattr(function, "py_func", function)
         if function in self._unfinished:
@@ -35,11 +35,11 @@ class Twins:
             function.__code__, names, function.__name__, function.__defaults__, closure
         )
         twin.__kwdefaults__ = function.__kwdefaults__
-        jit = numba.njit(boundscheck=True, pipeline_class=_Compiler)
+        jit = numba.njit(boundscheck=True, forceinline=inline, pipeline_class=_Compiler)
         self._twins[function] = jit(twin) if self._compiled else twin
 
         self._unfinished.add(function)
-        used = _names_in(function.__code__)
+        used = names_in(function.__code__)
         names.update({name: self._replaced(names[name], used) for name in used & names.keys()})
         for cell, original in zip(closure, function.__closure__ or (), strict=True):
             with contextlib.suppress(ValueError):  # it is still unset
@@ -57,35 +57,41 @@ class Twins:
         )
 
     def _replaced(self, value: Any, used: set[str]) -> Any:
-        if _is_users_function(value):
+        if is_users_function(value):
             return self.of(value)
         # Numba makes its own use of enums and named tuples.
         if isinstance(value, types.ModuleType) or (
             type(value) is type and value.__base__ is object
         ):
             members = {name: getattr(value, name) for name in used & vars(value).keys()}
-            if any(map(_is_users_function, members.values())):
+            if any(map(is_users_function, members.values())):
                 # Numba reads the members of modules, but not those of classes.
                 holder = types.ModuleType(value.__name__)
                 for name, member in members.items():
-                    setattr(holder, name, self.of(member) if _is_users_function(member) else member)
+                    setattr(holder, name, self.of(member) if is_users_function(member) else member)
                 return holder
         return value
 
 
-def _is_users_function(value: Any) -> bool:
+def is_users_function(value: Any) -> bool:
     function = getattr(value, "py_func", value)
     if not isinstance(function, types.FunctionType):
         return False
-    return (function.__module__ or "").partition(".")[0] not in _KNOWN_TO_NUMBA
+    return not is_library(function.__module__ or "")
 
 
-def _names_in(code: types.CodeType) -> set[str]:
-    inner = (_names_in(each) for each in code.co_consts if isinstance(each, types.CodeType))
+def is_library(module: str) -> bool:
+    return module.partition(".")[0] in _KNOWN_TO_NUMBA
+
+
+def names_in(code: types.CodeType) -> set[str]:
+    inner = (names_in(each) for each in code.co_consts if isinstance(each, types.CodeType))
     return set(code.co_names).union(*inner)
 
 
-_stack_is_low = ctypes.CFUNCTYPE(ctypes.c_int32)(_core.stack_check_address())
+# Called by name, as code that held its address could not be cached.
+llvm.add_symbol("tdplay_stack_is_low", _core.stack_check_address())
+_stack_is_low = numba.types.ExternalFunction("tdplay_stack_is_low", numba.int32())
 
 
 @numba.njit  # type: ignore[untyped-decorator]

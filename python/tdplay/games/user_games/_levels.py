@@ -2,7 +2,7 @@
 
 import zlib
 from array import array
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ _MOST_STATES = 256
 _FEW_STATES = 32
 _STATES_IN_ALL = 4096  # among the numbers that count
 _FLAG = {0.0: 0, 1.0: 1}
-_CHECKSUM_CELLS = 16  # of two bits each
+CHECKSUM_CELLS = 16  # of two bits each
 
 
 class Levels:
@@ -39,8 +39,14 @@ class Levels:
         self._known = [
             _FLAG if flag else states[top] for flag, top in zip(is_flag, tops, strict=True)
         ]
-        self._no_checksum = [0] * min(room, _CHECKSUM_CELLS)
+        self._no_checksum = [0] * min(max(room, 0), CHECKSUM_CELLS)
         self.states = [*map(len, self._known), *[4] * len(self._no_checksum)]
+
+    @classmethod
+    def of(cls, samples: NDArray[np.float32], room: int) -> Self:
+        """From observations, one in each row."""
+        counts = np.where((samples != 0) & (samples != 1), samples, np.nan)
+        return cls(values_in(samples), np.fmax.reduce(counts).astype(np.float64), room)
 
     def cells(self, observation: list[float]) -> list[int]:
         cells: list[Any] = list(map(dict.get, self._known, observation, strict=True))
@@ -53,7 +59,7 @@ class Levels:
             known = self._known[place]
             cells[place] = int(value > 0.5) if known is _FLAG else min(level, len(known) - 1)
         checksum = zlib.crc32(array("H", strays).tobytes() + values.tobytes())
-        return cells + [checksum >> 2 * place & 3 for place in range(len(self._no_checksum))]
+        return cells + checksum_cells(checksum)[: len(self._no_checksum)]
 
 
 class RoundedLevels:
@@ -68,6 +74,16 @@ class RoundedLevels:
     def cells(self, observation: list[float]) -> list[int]:
         cells: list[int] = self._borders.searchsorted(array("d", observation)).tolist()
         return cells
+
+
+def checksum_cells(checksum: int) -> list[int]:
+    return [checksum >> 2 * place & 3 for place in range(CHECKSUM_CELLS)]
+
+
+def values_in(samples: NDArray[np.float32]) -> NDArray[np.float64]:
+    """In order, and always with 0 and 1."""
+    others = samples[(samples != 0) & (samples != 1) & np.isfinite(samples)]
+    return np.union1d(others, [0, 1]).astype(np.float64)
 
 
 def _continued(seen: NDArray[np.float64], most: int) -> NDArray[np.float64]:

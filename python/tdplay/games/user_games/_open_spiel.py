@@ -2,7 +2,8 @@
 
 import random
 from array import array
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,11 @@ from numpy.typing import NDArray
 
 from tdplay._util.settings import suggestion
 from tdplay._util.system import require_package
+from tdplay.games._game import Position
 from tdplay.games.user_games._description import MOST_CELLS
-from tdplay.games.user_games._levels import Levels, RoundedLevels
+from tdplay.games.user_games._levels import Levels, RoundedLevels, values_in
 from tdplay.games.user_games._plain import PlainGame
+from tdplay.games.user_games._planes import Planes
 
 _SAMPLED_GAMES = 20
 _SAMPLED_MOVES = 300
@@ -27,8 +30,31 @@ class OpenSpielGame(PlainGame):
         """Transpositions look alike, though their histories differ."""
         return str(state), state.current_player(), array("f", state.observation_tensor(0)).tobytes()
 
+    def position_of(self, state: Any) -> Position:
+        """The position of one of OpenSpiel's states, which moves from the start must lead to."""
+        if not hasattr(state, "get_game") or not self.rules.is_game_of(state):
+            raise TypeError(f"expected a state of {self.name}, not {state!r:.200}")
+        replayed = self._replayed(state.history())
+        if str(replayed) != str(state):
+            raise ValueError("this state's history does not lead to it from the game's start")
+        return self.position_at(replayed)
+
+    def write_state(self, state: Any) -> str:
+        return ",".join(map(str, state.history()))
+
+    def read_state(self, text: str) -> Any:
+        return self._replayed(list(map(int, text.split(","))) if text else [])
+
+    def _replayed(self, actions: list[int]) -> Any:
+        state = self.rules.start()
+        for action in actions:
+            if action not in state.legal_actions():
+                raise ValueError(f"the action {action} is not legal after {state.history()}")
+            state.apply_action(action)
+        return state
+
     def layout(self, view: str) -> dict[str, Any]:
-        levels = self.rules.levels if view == "board" else self.rules.rounded
+        levels = self.rules.board if view == "board" else self.rules.rounded
         return super().layout(view) | {"levels": levels.values}
 
     def move_names(self, state: Any) -> list[str]:
@@ -36,6 +62,24 @@ class OpenSpielGame(PlainGame):
         names = list(map(state.action_to_string, actions))
         words = {"_".join(name.split()) for name in names}
         return names if len(words) == len(names) else list(map(str, actions))
+
+
+class _Children:
+    """Makes the states only when they are read: a random game needs just one."""
+
+    __slots__ = ("_actions", "_child")
+
+    def __init__(self, state: Any) -> None:
+        self._child, self._actions = state.child, state.legal_actions()
+
+    def __len__(self) -> int:
+        return len(self._actions)
+
+    def __getitem__(self, index: int) -> Any:
+        return self._child(self._actions[index])
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self._child, self._actions)
 
 
 class _Rolls:
@@ -58,6 +102,8 @@ class _Rolls:
 class OpenSpielRules:
     """`name` may carry parameters, as in "hex(board_size=5)"."""
 
+    successors = _Children
+
     def __init__(self, name: str) -> None:
         self._game = game = _load(name)
         if fault := _fault(game):
@@ -66,18 +112,25 @@ class OpenSpielRules:
         self.move_cap = min(game.max_game_length() + 1, _MOST_MOVES)
         self._highest_score = game.max_utility()
         size = game.observation_tensor_size()
-        seen, peaks = self._sample()
-        self.levels = Levels(seen, peaks, room=MOST_CELLS - 1 - size)
-        self.rounded = RoundedLevels(seen, size)
-        self.cell_states = [*self.levels.states, 2]
         self._has_dice = game.get_type().chance_mode.name != "DETERMINISTIC"
         self.chances = self._chances if self._has_dice else None
+        samples = self._sample()
+        self.rounded = RoundedLevels(values_in(samples[1:]), size)
+        planes = Planes.found(game.observation_tensor_shape(), samples)
+        self.board = planes or Levels.of(samples.reshape(-1, size), room=MOST_CELLS - 1 - size)
+        self.cell_states = [*self.board.states, 2]
+        self.shape = planes.shape if planes else (1, len(self.cell_states))
+        self.cells = self._grid_cells(planes) if planes else partial(self._seen, self.board)
 
     def start(self) -> Any:
         return self._game.new_initial_state()
 
-    def successors(self, state: Any) -> Iterable[Any]:
-        return map(state.child, state.legal_actions())
+    def is_game_of(self, state: Any) -> bool:
+        game = state.get_game()
+        return bool(
+            game.get_type().short_name == self._game.get_type().short_name
+            and game.get_parameters() == self._game.get_parameters()
+        )
 
     def outcome(self, state: Any) -> float | None:
         return state.player_return(0) / self._highest_score if state.is_terminal() else None
@@ -86,19 +139,25 @@ class OpenSpielRules:
         """OpenSpiel has no mover at the end, nor before dice, where the first roll decides."""
         while self._has_dice and state.is_chance_node():
             state = state.child(state.chance_outcomes()[0][0])
-        return max(0, int(state.current_player()))
+        return 1 if state.current_player() == 1 else 0
 
     def _chances(self, state: Any) -> _Rolls | None:
         return _Rolls(state) if state.is_chance_node() else None
 
-    def cells(self, state: Any, viewer: int) -> list[int]:
-        return self._seen(self.levels, state, viewer)
+    def _grid_cells(self, planes: Planes) -> Callable[[Any, int], Any]:
+        def cells(state: Any, viewer: int) -> list[int]:
+            tensor = np.frombuffer(array("f", state.observation_tensor(viewer)), np.float32)
+            return [*planes.cells(tensor, viewer), self._has_dice and state.is_chance_node()]
+
+        if self._has_dice or (observer := _observer(self._game)) is None:
+            return cells
+        return planes.faster(cells, *observer, len(self.cell_states))
 
     def rounded_cells(self, state: Any, viewer: int) -> list[int]:
         return self._seen(self.rounded, state, viewer)
 
-    def _seen(self, levels: Levels | RoundedLevels, state: Any, viewer: int) -> list[int]:
-        cells = levels.cells(state.observation_tensor(viewer))
+    def _seen(self, levels: Any, state: Any, viewer: int) -> list[int]:
+        cells: list[int] = levels.cells(state.observation_tensor(viewer))
         cells.append(self._has_dice and state.is_chance_node())
         return cells
 
@@ -109,24 +168,38 @@ class OpenSpielRules:
     def text(self, state: Any) -> str:
         return str(state)
 
-    def _sample(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """The values that observations hold, and each number's highest but for 0 and 1.
+    def _sample(self) -> NDArray[np.float32]:
+        """Both sides' observations in random games, first of the opening.
 
-        The seed is fixed, as saved agents rely on both.
+        The seed is fixed, as saved agents rely on them.
         """
-        rng, seen = random.Random(0), {0.0, 1.0}
-        peaks = np.full(self._game.observation_tensor_size(), np.nan)
+        rng, numbers = random.Random(0), array("f")
+
+        def observe(state: Any) -> None:
+            for viewer in (0, 1):
+                numbers.fromlist(state.observation_tensor(viewer))
+
+        observe(self.start())
         for _ in range(_SAMPLED_GAMES):
             state = self.start()
             while not state.is_terminal() and state.move_number() < _SAMPLED_MOVES:
                 actions = state.legal_actions()
                 state.apply_action(actions[int(rng.random() * len(actions))])
-                for viewer in (0, 1):
-                    seen.update(numbers := state.observation_tensor(viewer))
-                    if len(seen) > 2:
-                        values = np.frombuffer(array("d", numbers))
-                        np.fmax(peaks, values, out=peaks, where=(values != 0) & (values != 1))
-        return np.array(sorted(filter(np.isfinite, seen))), peaks
+                observe(state)
+        size = self._game.observation_tensor_size()
+        return np.frombuffer(numbers, np.float32).reshape(-1, 2, size)
+
+
+def _observer(game: Any) -> tuple[Callable[[Any, int], None], NDArray[np.float32]] | None:
+    """A function that writes an observation in place, which is far quicker than making a list."""
+    import pyspiel
+
+    # OpenSpiel's own wrapper of this class would add a Python call to each observation.
+    observation = pyspiel._Observation(game, game.make_observer({}))  # noqa: SLF001
+    tensor = np.frombuffer(observation, np.float32)
+    observation.set_from(start := game.new_initial_state(), 0)
+    is_same = tensor.tolist() == start.observation_tensor(0)
+    return (observation.set_from, tensor) if is_same else None
 
 
 def _load(name: str) -> Any:

@@ -1,14 +1,23 @@
 """A game written as a Python class."""
 
+import contextlib
+import copy
 import inspect
+import uuid
 from annotationlib import Format
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from tdplay import _core
 from tdplay.games._game import Position
 from tdplay.games.user_games._description import UserGame, numbered, require_methods
+from tdplay.games.user_games._literals import Literals
 from tdplay.games.user_games._states import frozen, hashes_alike_everywhere, is_hashable, spelled
+
+_UNWRITTEN = "unwritten state "
+_PLAIN_DATA = "build states from numbers, text, containers, arrays and the first state's classes"
 
 
 class PlainGame(UserGame):
@@ -19,8 +28,10 @@ class PlainGame(UserGame):
         require_methods(rules)
         start = rules.start()
         self._chances = chances = getattr(rules, "chances", None)
-        signature = inspect.signature(rules.cells, annotation_format=Format.FORWARDREF)
-        takes_viewer = len(signature.parameters) > 1
+        takes_viewer = _takes_viewer(rules.cells)
+        self._literals = Literals(start)
+        self._unwritten: dict[str, Any] = {}
+        self._labels: dict[Hashable, str] = {}
         is_own_key = is_hashable(start) and start == rules.start()
         self._key = getattr(rules, "key", None if is_own_key else frozen)
         self._sorted_a_set = False
@@ -38,6 +49,46 @@ class PlainGame(UserGame):
 
     def state(self, position: Position) -> Any:
         return _core.user_state(position.native)
+
+    def position_of(self, state: Any) -> Position:
+        """The position of a state of your own: the inverse of `state`."""
+        first = self.state(self.start())
+        if isinstance(first, tuple | list | np.ndarray) and not isinstance(state, type(first)):
+            raise TypeError(
+                f"a state of {self.name} is a {type(first).__name__}, not {state!r:.200}"
+            )
+        # The caller may go on to change it. But a copy of a marker would not equal the marker.
+        with contextlib.suppress(Exception):
+            if self.identity(twin := copy.deepcopy(state)) == self.identity(state):
+                state = twin
+        return self.checked_position(state)
+
+    def write_state(self, state: Any) -> str:
+        """One that has no text gets a label, which serves for as long as this process lasts."""
+        if (text := self._text_of(state)) is not None:
+            return text
+        label = self._labels.setdefault(self.identity(state), _UNWRITTEN + uuid.uuid4().hex)
+        self._unwritten[label] = state
+        return label
+
+    def read_state(self, text: str) -> Any:
+        if text in self._unwritten:
+            return self._unwritten[text]
+        if text.startswith(_UNWRITTEN):
+            raise ValueError(f"another process could not write this state as text: {_PLAIN_DATA}")
+        return self.state(self.position_of(self._literals.read(text)))
+
+    def require_text(self, state: Any) -> None:
+        is_start = self.position_at(state) == self.start()
+        if not is_start and self.write_state(state) in self._unwritten:
+            raise ValueError(f"cannot write the state {state!r:.200} as text: {_PLAIN_DATA}")
+
+    def _text_of(self, state: Any) -> str | None:
+        with contextlib.suppress(ValueError, RecursionError):
+            text = self._literals.write(state)
+            if self.identity(self._literals.read(text)) == self.identity(state):
+                return text
+        return None
 
     def position_at(self, state: Any) -> Position:
         return Position(self, _core.user_position(self.native, state))
@@ -76,6 +127,12 @@ class PlainGame(UserGame):
         if hasattr(self.rules, "move_name"):
             return [str(self.rules.move_name(state, after)) for after in self._in_order(listed)]
         return numbered(len(list(listed)))
+
+
+def _takes_viewer(cells: Callable[..., Any]) -> bool:
+    if inspect.isbuiltin(cells):  # it has no signature to read
+        return True
+    return len(inspect.signature(cells, annotation_format=Format.FORWARDREF).parameters) > 1
 
 
 def _require_identity(key: Callable[[Any], Any] | None, start: Any) -> None:

@@ -30,7 +30,7 @@ class Replays(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
         states = cells = listed = 0
         for start, script in scripts:
-            state = game.state(start)
+            game.require_text(state := game.state(start))
             for branch in script:
                 following, _ = game.branches(state)
                 listed += len(following)

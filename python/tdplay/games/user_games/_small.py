@@ -1,6 +1,7 @@
 """Lists every position of a game that has few."""
 
 import graphlib
+import random
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cache
@@ -11,6 +12,7 @@ from tdplay.games.user_games._description import UserGame
 
 _MOST_POSITIONS = 10_000
 _MOST_BRANCHES = 200_000
+_MOST_GAMES = 10**10
 
 
 @dataclass(frozen=True)
@@ -22,17 +24,38 @@ class SmallGame:
 
 @cache
 def small_game(game: Game) -> SmallGame | None:
-    """None for a game that is built in or too large, which is found after bounded work."""
+    """None for a game that is too large, which is found after bounded work."""
     if not isinstance(game, UserGame):
-        return None
+        return None if _is_surely_large(game) else _listed(_ByPosition(), game.start())
     try:
-        return _listed(game)
+        return _listed(game, game.state(game.start()))
     except ValueError, TypeError, LookupError, ArithmeticError:
         return None  # training and `check_game` report broken rules, with the position
 
 
-def _listed(game: UserGame) -> SmallGame | None:
-    start = game.state(game.start())
+class _ByPosition:
+    """Walks a built-in game, whose states are its positions."""
+
+    def branches(self, position: Position) -> tuple[list[Position], bool]:
+        if rolls := position.chances():
+            return [rolled for rolled, _ in rolls], True
+        return list(map(position.play, position.legal_moves())), False
+
+    def position_at(self, position: Position) -> Position:
+        return position
+
+    identity = position_at
+
+
+def _is_surely_large(game: Game) -> bool:
+    """By the number of games that one line of play suggests (Knuth, 1975)."""
+    rng, position, games = random.Random(0), game.start(), 1
+    while games <= _MOST_GAMES and (following := _ByPosition().branches(position)[0]):
+        position, games = rng.choice(following), games * len(following)
+    return games > _MOST_GAMES
+
+
+def _listed(game: UserGame | _ByPosition, start: Any) -> SmallGame | None:
     numbers: dict[Hashable, int] = {game.identity(start): 0}
     moves: dict[int, list[int]] = {}
     levels: list[list[Any]] = []
