@@ -98,15 +98,6 @@ struct Grid {
     });
   }
 
-  // The same where each move adds a piece. Returns how many there are.
-  template <int Rows>
-  uint32_t scan_placed(std::string_view text, Pieces<Rows>& pieces) const {
-    const int mover = scan(text, pieces);
-    require(pieces[0].size() - pieces[1].size() == mover,
-            "X moves first, so it has as many pieces as O, or one more if O is to move");
-    return pieces[0].size() + pieces[1].size();
-  }
-
   // Visits each cell whose bit is set in `bits_of(row)`.
   template <class Bits, class Visit>
   void for_each(Bits bits_of, Visit visit) const {
@@ -133,25 +124,9 @@ struct Grid {
     return whole_row() & ~(pieces[0].rows[row] | pieces[1].rows[row]);
   }
 
-  template <int Rows>
-  Cell read_empty(std::string_view text, const Pieces<Rows>& pieces) const {
-    const Cell cell = read(text);
-    require(!pieces[0].has(cell) && !pieces[1].has(cell), "that cell is taken");
-    return cell;
-  }
-
-  // Any empty cell, each as likely. There must be one.
-  template <int Rows>
-  Cell random_empty(const Pieces<Rows>& pieces, Rng& rng) const {
-    for (;;) {
-      const Cell cell{static_cast<int>(rng.below(rows)), static_cast<int>(rng.below(columns))};
-      if ((empty(pieces, cell.row) >> cell.column & 1) != 0) return cell;
-    }
-  }
-
   // Writes 1 for the viewer's pieces and 2 for the opponent's, each at `seen(cell)`.
-  template <int Rows, class Seen = std::identity>
-  void write_cells(const Pieces<Rows>& pieces, int viewer, uint8_t* out, Seen seen = {}) const {
+  template <int Rows, class Seen>
+  void write_cells(const Pieces<Rows>& pieces, int viewer, uint8_t* out, Seen seen) const {
     std::fill_n(out, size(), 0);
     for_each(pieces[viewer], [&](Cell cell) { out[index(seen(cell))] = 1; });
     for_each(pieces[1 - viewer], [&](Cell cell) { out[index(seen(cell))] = 2; });
