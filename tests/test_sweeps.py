@@ -245,13 +245,6 @@ def test_bad_settings_fail_before_anything_is_written(tmp_path, options, message
     assert not (tmp_path / "out").exists()
 
 
-def test_intervals_resample_whole_seeds():
-    values = np.random.default_rng(1).normal(size=100)
-    low, high = sweeps.bootstrap_interval(np.column_stack([values, values + 5]))
-    assert high[0] - low[0] == pytest.approx(2 * 1.96 * values.std() / 10, rel=0.1)
-    assert (low[1], high[1]) == pytest.approx((low[0] + 5, high[0] + 5))
-
-
 def test_plot_compares_a_sweep_with_a_run(local, tmp_path, capsys):
     curves = sweeps.read_curves(local.path, local.runs[0], metric="score_vs_random")
     assert [curve.seeds for curve in curves] == [2, 2, 1]

@@ -126,3 +126,28 @@ def test_a_function_is_pickled_and_is_passed_again_to_load(name, parts, path):
     twins = [tdplay.load(path, env=env, **{name: parts[name]}), pickle.loads(pickle.dumps(agent))]
     expected = state_of(trained(agent, episodes=10))
     assert [state_of(trained(twin, episodes=10)) for twin in twins] == [expected] * 2
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        tdplay.env,
+        gymnasium.make,
+        lambda name: gymnasium.make_vec(name, 2, vectorization_mode="sync"),
+    ],
+)
+def test_short_calls_add_up_to_an_episode(make):
+    env = tdplay.env(make("MountainCar-v0"))
+    agent = tdplay.Agent(env)
+    reports = [agent.train(steps=20 * env.num_envs, progress=False) for _ in range(10)]
+    assert [report.games for report in reports] == [0] * 9 + [env.num_envs]
+    assert reports[-1].returns.tolist() == [-200] * env.num_envs
+
+
+def test_an_episode_is_not_continued_once_the_environment_has_been_used():
+    env = gymnasium.make("MountainCar-v0")
+    agent = trained(tdplay.Agent(env), steps=150)
+    env.reset()
+    for _ in range(100):
+        env.step(0)
+    assert agent.train(steps=150, progress=False).games == 0

@@ -147,6 +147,7 @@ void bind_runs(py::module_& module) {
           }))
       .def("run", [](Control& control, Env& env,
                      const Limits& pause) { with_env(env, [&] { control.run(env, pause); }); })
+      .def("carry_on", &Control::carry_on)
       .def("step_lanes", &step_lanes)
       .def("met_masks", &Control::met_masks)
       .def("has_reached", &Control::has_reached)

@@ -23,10 +23,21 @@ Control::Control(std::shared_ptr<const TaskFunction> function, ControlMethod met
   }
 }
 
+void Control::carry_on(const Control& earlier) {
+  require(earlier.lanes() == lanes(), "the runs have different numbers of lanes");
+  for (size_t index = 0; index < lanes(); ++index) {
+    lanes_[index].open = earlier.lanes_[index].open;
+    lanes_[index].total = earlier.lanes_[index].total;
+  }
+  time_step_ = earlier.time_step_;
+  time_step_.truncated = false;
+  env_rng_ = earlier.env_rng_;
+}
+
 uint32_t Control::begin(size_t lane_number, const TimeStep& time_step) {
   Lane& lane = lanes_.at(lane_number);
   lane.rng = Rng(training_->seed, Stream::training, training_->steps * lanes_.size() + lane_number);
-  lane.total = 0;
+  if (!std::exchange(lane.open, true)) lane.total = 0;
   note_mask(time_step);
   lane.under_way = false;
   const uint32_t action = lane.learner->begin(time_step, clock(), lane.rng);
@@ -36,10 +47,12 @@ uint32_t Control::begin(size_t lane_number, const TimeStep& time_step) {
 
 uint32_t Control::advance(size_t lane_number, TimeStep& time_step) {
   Lane& lane = lanes_.at(lane_number);
+  const bool ended = time_step.terminated || time_step.truncated;
+  lane.open = !ended;
+  lane.total += time_step.reward;
   if (training_->steps >= budget_.steps || training_->games >= budget_.games) return 0;
   require(std::exchange(lane.under_way, false), "no episode is under way");
   seconds_ = std::max(seconds_, training_->seconds);
-  const bool ended = time_step.terminated || time_step.truncated;
   // The end of the budget is one more time limit.
   if (training_->steps + 1 == budget_.steps) time_step.truncated = true;
   uint32_t action = 0;
@@ -49,7 +62,6 @@ uint32_t Control::advance(size_t lane_number, TimeStep& time_step) {
     throw diverged_near(training_->steps, error);
   }
   note_mask(time_step);
-  lane.total += time_step.reward;
   lane.under_way = !time_step.terminated && !time_step.truncated;
   if (ended) {
     ++training_->games;
@@ -67,7 +79,7 @@ void Control::run(Env& env, const Limits& pause) {
   try {
     play_until(env, pause.earliest(budget_), stopwatch);
   } catch (...) {
-    lanes_[0].under_way = false;
+    lanes_[0].under_way = lanes_[0].open = false;
     training_->seconds += stopwatch.seconds();
     throw;
   }
@@ -91,8 +103,10 @@ void Control::play_until(Env& env, const Limits& pause, const Stopwatch& stopwat
         (!lane.under_way || seconds_ >= std::min(pause.seconds + kWaitForEpisode, budget_.seconds)))
       return;
     if (!lane.under_way) {
-      env_rng_ = Rng(training_->seed, Stream::dice, training_->steps);
-      env.reset(env_rng_, time_step_);
+      if (!lane.open) {
+        env_rng_ = Rng(training_->seed, Stream::dice, training_->steps);
+        env.reset(env_rng_, time_step_);
+      }
       action_ = begin(0, time_step_);
     }
     env.step(action_, env_rng_, time_step_);

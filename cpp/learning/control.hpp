@@ -18,6 +18,9 @@ class Control {
   // the end of the episode, since a saved agent does not hold half of one.
   void run(Env& env, const Limits& pause);
 
+  // Goes on with the episodes that `earlier` left open, in the same environments.
+  void carry_on(const Control& earlier);
+
   // The two halves of `run`, for a caller that steps the environments itself.
   uint32_t begin(size_t lane, const TimeStep& time_step);
   uint32_t advance(size_t lane, TimeStep& time_step);
@@ -45,6 +48,7 @@ class Control {
     std::unique_ptr<EpisodeLearner> learner;
     Rng rng;
     bool under_way = false;
+    bool open = false;  // the environment's episode, which outlasts a cut by the budget
     double total = 0;
   };
 

@@ -89,7 +89,7 @@ def comparison(curves: Sequence[Curve], title: str = "") -> Figure:
             axes.yaxis.set_major_formatter(PercentFormatter(1))
         _tidy(axes)
     has_bands = any(curve.seeds > 1 for curve in curves)
-    note = "mean over seeds, with a 95% bootstrap interval" if has_bands else None
+    note = "mean over seeds, with a 95% interval" if has_bands else None
     figure.legend(lines.values(), lines, loc="outside lower center", title=note, frameon=False)
     figure.suptitle(_literal(title))
     return figure

@@ -110,8 +110,7 @@ class Backend:
         return {}
 
     def current_support(self) -> Support | None:
-        """Training lifts it."""
-        return None if self.training.steps else self.support
+        return self.support
 
     def needs_support(self) -> bool:
         """Whether the weights alone could choose an action that no log has shown."""

@@ -92,8 +92,10 @@ def lambda_returns(
         samples.append((turn.observations[kept], targets[kept], (turn.signs * turn.values)[kept]))
         played = np.where(turn.settled, turn.values, turn.signs * targets)
         followed = turn.greedy | (learner.exploration == "learn")
-        played = np.where(followed, played, best := np.clip(turn.best_values, -most, most))
-        ahead[turn.which] = learner.discount * ((1 - lam) * best + lam * played)
+        best, corrects = np.clip(turn.best_values, -most, most), learner.exploration == "correct"
+        played = np.where(followed, played, best + corrects * (played - turn.values))
+        mixed = (1 - lam) * best + lam * played
+        ahead[turn.which] = learner.discount * (np.clip(mixed, -most, most) if corrects else mixed)
         wanted[turn.which] = turn.greedy | (learner.exploration != "skip")
     observations, targets, values = map(np.concatenate, zip(*samples, strict=True))
     return observations, targets, values

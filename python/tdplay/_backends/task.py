@@ -5,7 +5,7 @@ import itertools
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -14,11 +14,11 @@ from numpy.typing import ArrayLike, NDArray
 from tdplay import _core, envs
 from tdplay._backends.base import FLOAT_BYTES, Backend
 from tdplay._backends.support import Flags, Support, cells_are_inputs, cells_of, is_tabular
-from tdplay._backends.training import Episodes, Run, Trainer
+from tdplay._backends.training import Episodes, Report, Run, Trainer
 from tdplay._util.settings import Count, NonNegativeInt, checked, require_function
 from tdplay.config import Config
 from tdplay.envs import Env, Spec
-from tdplay.envs._base import native_spaces, split_mask
+from tdplay.envs._base import Step, native_spaces, split_mask
 from tdplay.features import Bins, Function, OneHot, Raw, StateKeys, TaskFeatures
 from tdplay.games import Position
 from tdplay.learners import QLearning, TaskLearner
@@ -30,7 +30,17 @@ from tdplay.schedules import native_rate
 _LINEAR_BATCH = 32
 
 
+class _OpenEpisode(NamedTuple):
+    """Where a run stopped that was too short to end an episode."""
+
+    env: Env
+    footprint: object
+    train: Step
+    control: _core.Control
+
+
 class TaskBackend(Backend):
+    _open: _OpenEpisode | None = None
     # The steps taken, and the weights of the actions, when `support` was last up to date.
     _supported_at: tuple[int, NDArray[np.float32]] | None = None
 
@@ -313,10 +323,14 @@ class TaskBackend(Backend):
             self.function, self._method(), self.target, self.training, run.limits(), env.num_envs
         )
         self._watch_training()
-        # Each run meets new episodes, and the same ones for the same seed.
-        train = env.for_training(
-            int(np.random.SeedSequence([self.seed, self.training.steps]).generate_state(1)[0])
-        )
+        left, self._open = self._open, None
+        if left and left.env is env and left.footprint == env.footprint():
+            train = left.train
+            control.carry_on(left.control)
+        else:
+            # Each run meets new episodes, and the same ones for the same seed.
+            seeds = np.random.SeedSequence([self.seed, self.training.steps])
+            train = env.for_training(int(seeds.generate_state(1)[0]))
 
         def run_slice(pause: _core.Limits) -> None:
             try:
@@ -325,10 +339,12 @@ class TaskBackend(Backend):
                 self.note_masks(control.met_masks())
             self.spec = env.with_moments(self.spec)
 
-        return Trainer(
-            run_slice,
-            completed=lambda report: dataclasses.replace(report, returns=control.returns()),
-        )
+        def completed(report: Report) -> Report:
+            if not report.games:
+                self._open = _OpenEpisode(env, env.footprint(), train, control)
+            return dataclasses.replace(report, returns=control.returns())
+
+        return Trainer(run_slice, completed=completed)
 
     def subject(self) -> Spec:
         return self.spec

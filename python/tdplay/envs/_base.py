@@ -149,6 +149,11 @@ class Env(metaclass=HidesInternals):
         raise NotImplementedError
 
     @internal
+    def footprint(self) -> object:
+        """Changes if someone else resets or steps the instance that training uses."""
+        return None
+
+    @internal
     def range_seen(self, steps: int) -> Range | None:
         """The least and the most of each number in random play. None says to trust the bounds."""
         return None

@@ -148,6 +148,9 @@ class _Single(Env):
                 f"{self.name} cannot be copied for evaluation ({error}): pass another as env="
             ) from error
 
+    def footprint(self) -> object:
+        return _wrappers.footprint(self._env)
+
     def __deepcopy__(self, memo: dict[int, Any]) -> _Single:
         twin: _Single = copy.copy(self)
         twin._env = _wrappers.copied(self._env, whole=False)
@@ -220,13 +223,13 @@ class _Vector(_Single):
         self.single_observation_space, self.single_action_space = observations, actions
 
     def for_training(self, seed: int) -> Step:
-        steps: Iterator[None] | None = None
+        latest: list[_core.Control] = []
+        steps = self._steps(latest, seed)
 
         def train(
             control: _core.Control, training: _core.TrainingState, pause: _core.Limits
         ) -> None:
-            nonlocal steps
-            steps = steps or self._steps(control, seed)
+            latest[:] = [control]
             before, started = training.seconds, time.perf_counter()
             for _ in steps:
                 training.seconds = before + time.perf_counter() - started
@@ -235,7 +238,8 @@ class _Vector(_Single):
 
         return train
 
-    def _steps(self, control: _core.Control, seed: int) -> Iterator[None]:
+    def _steps(self, latest: list[_core.Control], seed: int) -> Iterator[None]:
+        [control] = latest
         modes = gymnasium.vector.AutoresetMode
         # Vectors of one class may share their metadata, which then shows the last one's mode.
         declared = self._env.metadata.get("autoreset_mode", modes.NEXT_STEP)
@@ -267,8 +271,12 @@ class _Vector(_Single):
                 tell(restarting, observations, info)
                 restarting = ended
             elif mode is modes.DISABLED and ended.any():
-                tell(ended, *reset(options={"reset_mask": ended}))
+                observations, info = reset(options={"reset_mask": ended})
+                tell(ended, observations, info)
             yield
+            if control is not latest[0]:  # another run goes on with these episodes
+                [control] = latest
+                tell(~restarting, observations, info)
 
     def _with_masks(self, call: Callable[..., Any]) -> Callable[..., Any]:
         """`reset` or `step`, with what any `action_masks()` returns in its info."""

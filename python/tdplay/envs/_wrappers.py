@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import gymnasium
+import numpy as np
 from gymnasium import vector
 from gymnasium.utils import EzPickle
 
@@ -54,6 +55,19 @@ def members_have(env: Any, name: str) -> bool:
     inner = env.unwrapped
     separate = isinstance(inner, vector.SyncVectorEnv | vector.AsyncVectorEnv)
     return separate and all(inner.call("has_wrapper_attr", name))
+
+
+def footprint(env: Any) -> list[object]:
+    """The plain attributes and the random state of each layer."""
+    found: list[object] = []
+    for value in (value for layer in layers(env) for value in vars(layer).values()):
+        if isinstance(value, np.random.Generator):
+            found.append(repr(value.bit_generator.state))
+        elif isinstance(value, np.ndarray | np.generic):
+            found.append(value.tobytes())
+        elif isinstance(value, int | float | str | tuple | list):
+            found.append(repr(value))
+    return found
 
 
 def built_in_twin(env: Any) -> str | None:

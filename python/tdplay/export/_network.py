@@ -32,7 +32,7 @@ def network_of(agent: Agent) -> Network:
             f"{'table' if isinstance(model, Table) else 'regressor'}: "
             "tdplay.distill can teach its values to one of those"
         )
-    if agent.backend.needs_support():
+    if agent.backend.needs_support() and not agent.steps:
         raise ValueError(
             "this agent acts only as its log supports, which its weights alone do not say: "
             "train it in its environment, or fit it to a log that shows every action"

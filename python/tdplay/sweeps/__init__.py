@@ -1,7 +1,7 @@
 """A grid of settings over many seeds, on local processes or a Dask cluster."""
 
-from tdplay._metrics.curves import Curve, bootstrap_interval
+from tdplay._metrics.curves import Curve
 from tdplay.sweeps._curves import read_curves
 from tdplay.sweeps._sweep import SweepResult, sweep
 
-__all__ = ["Curve", "SweepResult", "bootstrap_interval", "read_curves", "sweep"]
+__all__ = ["Curve", "SweepResult", "read_curves", "sweep"]
