@@ -66,20 +66,20 @@ def test_other_games_are_refused(name, reason):
 
 
 @pytest.mark.parametrize(
-    ("name", "shape", "states"),
+    ("name", "shape", "states", "symmetries"),
     [
-        ("othello", (8, 8), 3),
-        ("breakthrough", (8, 8), 3),
-        ("connect_four", (6, 7), 3),
-        ("gomoku(size=7)", (7, 7), 3),
-        ("go(board_size=5)", (5, 5), 3),
-        ("hex(board_size=5)", (5, 5), 9),
+        ("othello", (8, 8), 3, 4),
+        ("breakthrough", (8, 8), 3, 2),
+        ("connect_four", (6, 7), 3, 2),
+        ("gomoku(size=7)", (7, 7), 3, 8),
+        ("go(board_size=5)", (5, 5), 3, 8),
+        ("hex(board_size=5)", (5, 5), 9, 1),
     ],
 )
-def test_planes_become_a_grid(name, shape, states):
+def test_planes_become_a_grid(name, shape, states, symmetries):
     game = tdplay.game(f"open_spiel:{name}")
     view = game.view("board")
-    assert (view.shape, view.states[0]) == (shape, states)
+    assert (view.shape, view.states[0], len(view.symmetries)) == (shape, states, symmetries)
     assert isinstance(tdplay.Agent(game).config.model, tdplay.models.Patterns)
     state = game.state(game.start())
     for _ in range(6):

@@ -186,6 +186,7 @@ class LawChecker {
     if (game_.mover(twin) != history_.mover() || game_.outcome(twin) != game_.outcome(state))
       return false;
     for (int view = 0; view < views(); ++view) {
+      if (symmetry >= game_.info().views[view].symmetries.size()) continue;
       const std::vector<int>& images = game_.info().views[view].symmetries[symmetry];
       const Observation cells = observation(state, view, history_.mover());
       const Observation twin_cells = observation(twin, view, history_.mover());

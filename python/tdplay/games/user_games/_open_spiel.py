@@ -15,7 +15,7 @@ from tdplay.games._game import Position
 from tdplay.games.user_games._description import MOST_CELLS
 from tdplay.games.user_games._levels import Levels, RoundedLevels, values_in
 from tdplay.games.user_games._plain import PlainGame
-from tdplay.games.user_games._planes import Planes
+from tdplay.games.user_games._planes import Planes, symmetries
 
 _SAMPLED_GAMES = 20
 _SAMPLED_MOVES = 300
@@ -114,13 +114,15 @@ class OpenSpielRules:
         size = game.observation_tensor_size()
         self._has_dice = game.get_type().chance_mode.name != "DETERMINISTIC"
         self.chances = self._chances if self._has_dice else None
-        samples = self._sample()
+        games, samples = self._sample()
         self.rounded = RoundedLevels(values_in(samples[1:]), size)
         planes = Planes.found(game.observation_tensor_shape(), samples)
         self.board = planes or Levels.of(samples.reshape(-1, size), room=MOST_CELLS - 1 - size)
         self.cell_states = [*self.board.states, 2]
         self.shape = planes.shape if planes else (1, len(self.cell_states))
         self.cells = self._grid_cells(planes) if planes else partial(self._seen, self.board)
+        if planes and not self._has_dice:
+            self.symmetries = symmetries(planes.shape, self.start(), games, self.cells)
 
     def start(self) -> Any:
         return self._game.new_initial_state()
@@ -168,12 +170,12 @@ class OpenSpielRules:
     def text(self, state: Any) -> str:
         return str(state)
 
-    def _sample(self) -> NDArray[np.float32]:
-        """Both sides' observations in random games, first of the opening.
+    def _sample(self) -> tuple[list[list[int]], NDArray[np.float32]]:
+        """The actions of random games; and both sides' observations, first of the opening.
 
         The seed is fixed, as saved agents rely on them.
         """
-        rng, numbers = random.Random(0), array("f")
+        rng, games, numbers = random.Random(0), [], array("f")
 
         def observe(state: Any) -> None:
             for viewer in (0, 1):
@@ -186,8 +188,9 @@ class OpenSpielRules:
                 actions = state.legal_actions()
                 state.apply_action(actions[int(rng.random() * len(actions))])
                 observe(state)
+            games.append(state.history())
         size = self._game.observation_tensor_size()
-        return np.frombuffer(numbers, np.float32).reshape(-1, 2, size)
+        return games, np.frombuffer(numbers, np.float32).reshape(-1, 2, size)
 
 
 def _observer(game: Any) -> tuple[Callable[[Any, int], None], NDArray[np.float32]] | None:

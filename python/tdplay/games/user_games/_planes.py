@@ -1,4 +1,4 @@
-"""Turns the planes of an observation into a grid of cells."""
+"""Turns the planes of an observation into a grid of cells, and finds the grid's symmetries."""
 
 import math
 import zlib
@@ -118,3 +118,42 @@ class Planes:
         return _core.plane_reader(
             observe, tensor, states.tolist(), squares, count, self._is_full, cells
         )
+
+
+def symmetries(
+    shape: tuple[int, int], start: Any, games: list[list[int]], cells: Callable[[Any, int], Any]
+) -> list[list[int]]:
+    """The turns and mirrors of the grid under which all of these games can be played alike."""
+    grid = np.arange(math.prod(shape)).reshape(shape)
+    beside = range(grid.size, len(cells(start, 0)))
+    turns = [np.rot90(face, turn) for face in (grid, grid.T) for turn in range(4)][1:]
+    images = [[*turn.ravel().tolist(), *beside] for turn in turns if turn.shape == shape]
+    return [image for image in images if _plays_alike(np.array(image), start, games, cells)]
+
+
+def _plays_alike(
+    image: NDArray[np.intp], start: Any, games: list[list[int]], cells: Callable[[Any, int], Any]
+) -> bool:
+    def seen(state: Any) -> bytes:
+        return bytes(cells(state, max(0, state.current_player())))
+
+    def turned(state: Any) -> bytes:
+        return np.frombuffer(seen(state), np.uint8)[image].tobytes()
+
+    def facts(state: Any) -> tuple[Any, ...]:
+        return state.current_player(), state.returns(), len(state.legal_actions())
+
+    if turned(start) != seen(start):
+        return False
+    twins = dict(enumerate(image.argsort().tolist()))  # guesses: an action is often a square
+    for actions in games:
+        state = twin = start
+        for action in actions:
+            state, legal = state.child(action), twin.legal_actions()
+            wanted, guess = turned(state), twins.get(action)
+            choices = [guess, *legal] if guess in legal else legal
+            match = next((each for each in choices if seen(twin.child(each)) == wanted), None)
+            if match is None or facts(twin := twin.child(match)) != facts(state):
+                return False
+            twins[action] = match
+    return True
