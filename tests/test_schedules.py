@@ -5,7 +5,7 @@ import pytest
 
 from agents import small_agent, trained, value_of
 from tdplay import learners
-from tdplay.schedules import Exponential, InverseTime, Linear
+from tdplay.schedules import Exponential, InverseTime, Linear, Polynomial
 
 
 @pytest.mark.parametrize(
@@ -13,6 +13,7 @@ from tdplay.schedules import Exponential, InverseTime, Linear
     [
         (Linear(1, 0.2, steps=100), {0: 1, 25: 0.8, 100: 0.2, 500: 0.2}),
         (Linear(0, 1), {0: 0, 0.25: 0.25, 1: 1}),
+        (Polynomial(1, 0.2, games=10), {0: 1, 5: 0.8, 10: 0.2, 50: 0.2}),
         (Exponential(1, 0.01, games=100), {0: 1, 50: 0.1, 100: 0.01, 500: 0.01}),
         (InverseTime(1, games=10), {0: 1, 10: 0.5, 90: 0.1}),
         (InverseTime(1, 0.2, steps=10, power=0.5), {0: 1, 30: 0.6}),

@@ -38,7 +38,8 @@ struct Schedule {
       return end + (start - end) / (power == 1 ? 1 + spans : std::pow(1 + spans, power));
     }
     spans = std::min(spans, 1.0);
-    if (curve == Curve::linear) return start + (end - start) * spans;
+    if (curve == Curve::linear)
+      return start + (end - start) * (power == 1 ? spans : std::pow(spans, power));
     return start * std::pow(end / start, spans);
   }
 };

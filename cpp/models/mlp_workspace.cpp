@@ -364,8 +364,11 @@ class MlpWorkspace final : public Workspace {
                                 sums->row(place) * width, width);
         }
       }
-      kernels::apply<kRule>(optimizer, step, scale, gradient.dense.data() + first_dense, net_.dense,
-                            first_dense, dense_size);
+      // The step that suits embeddings would switch off most of the later layers' units for good.
+      constexpr float kLaterShare = 0.2F;
+      const float later_step = patterns_ && kRule == Rule::adam ? kLaterShare * step : step;
+      kernels::apply<kRule>(optimizer, later_step, scale, gradient.dense.data() + first_dense,
+                            net_.dense, first_dense, dense_size);
     });
   }
 

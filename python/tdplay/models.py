@@ -62,11 +62,18 @@ class Patterns(MLP, frozen=True, tag="patterns"):
     Each cell has five patterns: the four lines of `length` cells through it, and the block around
     it. Their embeddings of `channels` numbers are added, rectified, and summed over the board. It
     takes `OneHot` or `Unary` features. Lines are shorter where cells have many states.
+
+    With `grows`, a long budget doubles the channels and the first layer, once or twice.
     """
 
     hidden: _Layers = (128, 32)
     channels: Annotated[int, Meta(ge=16, le=1024, multiple_of=16)] = 32
     length: Literal[1, 3, 5, 7, 9] = 7
+    grows: bool = False
+
+    def _validate(self) -> None:
+        if self.grows and self.activation == "gated":
+            raise ValueError("a gated network cannot grow: set grows=False")
 
 
 class Regressor(Settings, frozen=True, tag="regressor"):

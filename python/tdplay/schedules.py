@@ -9,7 +9,7 @@ from tdplay import _core
 from tdplay._util.settings import Count, NonNegative, Positive, Settings
 from tdplay._util.visibility import internal
 
-__all__ = ["Exponential", "InverseTime", "Linear"]
+__all__ = ["Exponential", "InverseTime", "Linear", "Polynomial"]
 
 
 class _Schedule(Settings, frozen=True):
@@ -29,14 +29,23 @@ class _Schedule(Settings, frozen=True):
             raise ValueError("a schedule counts steps or games, not both")
 
     @internal
-    def native(self, power: float = 1.0) -> _core.Schedule:
+    def native(self) -> _core.Schedule:
         unit = _core.Unit["steps" if self.steps else "games" if self.games else "budget"]
         span = self.steps or self.games or 1
+        power = getattr(self, "power", 1.0)
         return _core.Schedule(self._curve, self.start, self.end, unit, span, power)
 
 
 class Linear(_Schedule, frozen=True, tag="linear"):
     """Goes from `start` to `end` in equal steps, and stays there."""
+
+    _curve = _core.Curve.linear
+
+
+class Polynomial(_Schedule, frozen=True, tag="polynomial"):
+    """start + (end - start) (t / T) ** power. Above a power of 1 it stays longer near `start`."""
+
+    power: Positive = 2.0
 
     _curve = _core.Curve.linear
 
@@ -64,11 +73,8 @@ class InverseTime(_Schedule, frozen=True, tag="inverse-time"):
         if not (self.steps or self.games):
             raise ValueError("InverseTime needs steps or games: the time in which it halves")
 
-    def native(self, power: float = 1.0) -> _core.Schedule:
-        return super().native(self.power)
 
-
-Rate = NonNegative | Linear | Exponential | InverseTime
+Rate = NonNegative | Linear | Polynomial | Exponential | InverseTime
 
 
 def native_rate(rate: Rate) -> _core.Schedule:

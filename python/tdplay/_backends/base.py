@@ -16,7 +16,7 @@ from tdplay._util.system import require_memory
 from tdplay.config import Config
 from tdplay.envs import Spec
 from tdplay.games import Position
-from tdplay.models import MLP, Output, Patterns, Regressor
+from tdplay.models import MLP, Model, Output, Patterns, Regressor
 from tdplay.optimizers import as_optimizer
 from tdplay.schedules import Rate
 
@@ -34,6 +34,7 @@ class Backend:
     patterns: _core.LocalPatterns | None = None
     support: Support | None = None  # of the logs that it was fitted to
     replay_capacity = 0
+    doublings = 0  # of a network that grows
 
     def __init__(self, name: str, seed: int) -> None:
         self.name, self.seed = name, seed
@@ -105,6 +106,9 @@ class Backend:
         """The rows of the first layer that mean something."""
         return self.index.size() if self.index else self._inputs
 
+    def grow(self, doublings: int) -> None:
+        """Widens a network that grows, if it is narrower than this."""
+
     def layout(self) -> dict[str, str]:
         """What the weights rely on in a user's game, with a checksum for anything long."""
         return {}
@@ -133,6 +137,7 @@ class Backend:
 
     def _build_model(
         self,
+        model: Model,
         inputs: int,
         active: int,
         outputs: int,
@@ -140,7 +145,7 @@ class Backend:
         record_bytes: int,
     ) -> None:
         """`summed` is how many samples' gradients one update adds up."""
-        model, learner = self.config.model, self.config.learner
+        learner = self.config.learner
         optimizer = as_optimizer(learner.optimizer or "sgd")
         native = optimizer.native()
         weights = model.weight_count(inputs) if isinstance(model, MLP) else inputs * outputs

@@ -7,6 +7,7 @@ import msgspec
 from numpy.typing import NDArray
 
 from tdplay import _core
+from tdplay._backends import growth
 from tdplay._backends.base import FLOAT_BYTES, Backend
 from tdplay._backends.training import Run, Trainer
 from tdplay._util.system import require_memory, usable_cores
@@ -16,7 +17,7 @@ from tdplay.games import Game, Position
 from tdplay.games._game import native_position
 from tdplay.games.user_games import UserGame, small_game
 from tdplay.learners import GameLearner
-from tdplay.models import MLP, Patterns, Table
+from tdplay.models import MLP, Model, Patterns, Table
 from tdplay.policies import Custom
 from tdplay.search import Analysis, Candidate, limits, named_outcomes
 
@@ -61,23 +62,37 @@ class GameBackend(Backend):
 
         replay = getattr(learner, "replay", None)
         self.replay_capacity = replay.capacity if replay else 0
+        self._head = head
+        self.training = _core.TrainingState(self.view.observation_size, head.width(), seed)
+        self._build_function(self.config.model)
+
+    def _build_function(self, model: Model) -> None:
+        learner, width = self.config.learner, self._head.width()
+        assert isinstance(learner, GameLearner)
         summed = model.batch_size if isinstance(model, MLP) and not learner.is_online() else 1
-        record_bytes = self.view.observation_size + FLOAT_BYTES * head.width()
+        record_bytes = self.view.observation_size + FLOAT_BYTES * width
         self._build_model(
-            self.encoder.inputs(), self.encoder.active(), head.width(), summed, record_bytes
+            model, self.encoder.inputs(), self.encoder.active(), width, summed, record_bytes
         )
         self.function = _core.ValueFunction(
-            game.native,
+            self.game.native,
             self.view_index,
             self.encoder,
             self.model,
-            head,
+            self._head,
             learner.discount,
             learner.draw,
             [False, True, "best"].index(learner.tactics),
         )
-        self.training = _core.TrainingState(self.view.observation_size, head.width(), seed)
-        self._player = game.native.player(self.native_spec())
+        self._player = self.game.native.player(self.native_spec())
+
+    def grow(self, doublings: int) -> None:
+        model, narrow = self.config.model, self.model
+        if isinstance(model, Patterns) and model.grows and doublings > self.doublings:
+            with self.lock:
+                self._build_function(growth.doubled(model, doublings))
+                growth.copy_into(self.model, narrow)
+                self.doublings = doublings
 
     def layout(self) -> dict[str, str]:
         features = self.config.features
@@ -140,7 +155,7 @@ class GameBackend(Backend):
             return []
         if (small := small_game(self.game)) is None:
             raise ValueError(
-                f"exploring_starts is for a small game of your own, which {self.name} is not: "
+                f"exploring_starts is for a small game, which {self.name} is not: "
                 "use random_start, or pass starts="
             )
         return small.starts
@@ -154,6 +169,7 @@ class GameBackend(Backend):
         threads = run.threads or (usable_cores() if run.unit == "seconds" else 1)
         if self.game.holds_gil or isinstance(policy, Custom):
             threads = 1
+        self.grow(growth.doublings_for(run, threads))
         trainer = _core.Trainer(
             self.game.native,
             self.function,

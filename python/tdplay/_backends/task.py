@@ -76,7 +76,9 @@ class TaskBackend(Backend):
             )
         self.replay_capacity = rule.capacity
         record_bytes = FLOAT_BYTES * _core.record_floats(self._encoded, spec.actions)
-        self._build_model(encoder.inputs(), encoder.active(), outputs, 1, record_bytes)
+        self._build_model(
+            self.config.model, encoder.inputs(), encoder.active(), outputs, 1, record_bytes
+        )
         self.target = self.model.twin() if rule.capacity else None
         self.function = _core.TaskFunction(
             native_spaces(spec),

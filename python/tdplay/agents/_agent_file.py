@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from tdplay._backends.base import Backend
+from tdplay._backends.growth import MOST_DOUBLINGS
 from tdplay._backends.support import Support
 from tdplay._backends.training import Run
 from tdplay._util.settings import NonNegative, NonNegativeInt, parsed
@@ -34,6 +35,7 @@ class Counters(msgspec.Struct, forbid_unknown_fields=True):
     replay_next: NonNegativeInt
     adam_updates: NonNegativeInt
     clock_hand: NonNegativeInt
+    doublings: Annotated[int, msgspec.Meta(ge=0, le=MOST_DOUBLINGS)] = 0
 
 
 class Header(msgspec.Struct, forbid_unknown_fields=True):
@@ -96,6 +98,7 @@ def header_of(backend: Backend) -> Header:
     counters = Counters(
         **{name: getattr(backend.training, name) for name in _COUNTERS},
         adam_updates=backend.model.adam_updates,
+        doublings=backend.doublings,
         clock_hand=backend.index.hand() if backend.index else 0,
     )
     return Header(
@@ -115,6 +118,7 @@ def restore(backend: Backend, snapshot: Snapshot) -> None:
         return array
 
     _require_layout(snapshot.header.layout or {}, backend.layout())
+    backend.grow(counters.doublings)
     if index:
         keys, spared = take("table.keys", np.uint64), take("table.spared", np.uint8)
         index.restore(keys, spared, counters.clock_hand)

@@ -43,10 +43,14 @@ def for_board(game: Game, config: Config) -> Config:
     """
     branching, length = _random_play(game)
     return config.with_parts(
-        learner=replace(config.learner, lam=_rounded(max(0.5, 1 - 13 / length))),
+        learner=replace(
+            config.learner,
+            tactics=not game.holds_gil and "best",
+            lam=_rounded(max(0.7, 1 - 14 / length)),
+        ),
         policy=replace(
             config.policy,
-            temperature=_rounded(0.15 / math.sqrt(branching)),
+            temperature=_rounded(0.08 / math.sqrt(branching)),
             epsilon=_rounded(min(0.1, 1.5 / length)),
         ),
     )

@@ -6,7 +6,7 @@ import types
 from typing import Any
 
 import numba
-from llvmlite import binding as llvm  # type: ignore[import-untyped]
+from llvmlite import binding as llvm
 from numba.core import compiler, compiler_machinery, ir, untyped_passes
 
 from tdplay import _core
