@@ -1,10 +1,14 @@
 import io
 import shlex
+import signal
 
 import pytest
 from hypothesis import settings
 
 from tdplay.cli import main
+
+# A shell's background job ignores Ctrl-C, and the processes that tests start would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")

@@ -119,9 +119,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(local, tmp_path):
 @pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
 def test_a_stopped_sweep_resumes_without_repeating_runs(local, tmp_path, name):
     command = [sys.executable, "-m", "tdplay", *COMMAND.split(), tmp_path]
-    # Tests run in a shell's background ignore SIGINT, and a child would inherit that.
-    hear_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    with subprocess.Popen(command, preexec_fn=hear_ctrl_c) as process:
+    with subprocess.Popen(command) as process:
         [first, *_] = wait_until(lambda: list(tmp_path.glob("runs/*/agent.safetensors")))
         children = psutil.Process(process.pid).children()
         process.send_signal(getattr(signal, name))

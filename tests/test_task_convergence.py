@@ -1,5 +1,7 @@
 """Tabular methods reach the answers of dynamic programming, and the textbook's results."""
 
+import math
+
 import numpy as np
 import pytest
 
@@ -27,7 +29,7 @@ def assert_evaluates(seed, kind, settings, behaviour, target=None):
     mdp = random_mdp(seed, time_limit=5)
     learner = kind(**COMMON, **settings, target=None if target is None else Given(target))
     values = trained(table_agent(mdp, learner, Given(behaviour), seed), steps=300_000).values()
-    truth = dp.evaluate_policy(mdp, behaviour if target is None else target, 0.8)
+    truth = dp.evaluate_policy(mdp, behaviour if target is None else target, 0.8, horizon=math.inf)
     expected = truth.values if values.ndim == 1 else truth.action_values
     assert values == pytest.approx(expected, abs=TOLERANCE)
 
@@ -60,7 +62,7 @@ CONTROLLERS = [QLearning(**COMMON, **backup) for backup in [*BACKUPS, TRUE_ONLIN
 def test_control_finds_the_optimal_values_of_the_legal_actions(seed, learner):
     mdp = random_mdp(seed, legal=np.arange(15).reshape(5, 3) % 4 != 0, time_limit=5)
     agent = trained(table_agent(mdp, learner, seed=seed), steps=200_000)
-    best = dp.value_iteration(mdp, 0.8, costs=learner.costs).action_values
+    best = dp.value_iteration(mdp, 0.8, costs=learner.costs, horizon=math.inf).action_values
     found = agent.values(mask=mdp.legal)
     assert found[:4] == pytest.approx(best[:4], abs=TOLERANCE, nan_ok=True)
     for state in range(4):
