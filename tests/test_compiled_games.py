@@ -146,3 +146,16 @@ def test_connect4_is_the_built_in_game_and_learns():
     agent.train(games=5000, threads=2, progress=False)
     result = tdplay.match(agent, tdplay.players.MCTS(20), games=100)
     assert result.wins > result.losses
+
+
+def test_lines_of_action_has_open_spiels_counts():
+    game = tdplay.game(f"{EXAMPLES}/lines_of_action.py:game")
+    assert [tdplay.perft(game.start(), depth) for depth in (1, 2, 3)] == [36, 1244, 44952]
+    tdplay.check_game(game, 1)
+
+
+def test_domineering_has_the_counts_worked_by_hand():
+    # An upright domino blocks four flat ones, or two at a side: 14 of its 56 places are there.
+    game = tdplay.game(f"{EXAMPLES}/domineering.py:game")
+    assert [tdplay.perft(game.start(), depth) for depth in (1, 2)] == [56, 14 * 54 + 42 * 52]
+    tdplay.check_game(game, 1)
