@@ -67,6 +67,7 @@ class PatternNetwork(Network):
         plain, rows, side = inputs
         places = self.weights["places.weight"].reshape(-1, len(rows), self.config.model.channels)
         channels = np.maximum(self.weights["patterns.weight"][rows].sum(1) + places[side], 0)
-        pooled = channels.sum(0) * 2 / np.sqrt(len(rows))
+        gains = self.weights["gains.weight"].reshape(places.shape)[side]
+        pooled = (gains * channels).sum(0) * 2 / np.sqrt(len(rows))
         weight = np.split(self.weights["pooled.weight"], len(places))[side]
         return super().first_sums(plain) + pooled @ weight

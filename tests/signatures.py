@@ -49,6 +49,7 @@ PATHS = {
         for game in ("tictactoe", "connect4", "checkers", "backgammon")
         for name in tdplay.config.presets(game)
     },
+    "default for a board": partial(self_play, "othello", 20),
     "search targets": partial(
         from_recipe, "ntuples", learner=learners.LambdaReturn(search=learners.Search(2))
     ),

@@ -13,6 +13,12 @@ GAMES = {
     "checkers": (3000, Material(1), 0.6),
     "backgammon": (1000, Random(), 0.95),
     "backgammon-one-point": (1000, Random(), 0.95),
+    "othello": (1000, MCTS(10), 0.75),
+    "breakthrough(size=6)": (1500, MCTS(30), 0.75),
+    "gomoku(size=7)": (1000, MCTS(30), 0.85),
+    "hex(size=5)": (2000, MCTS(30), 0.75),
+    "ultimate-tictactoe": (600, MCTS(10), 0.6),
+    "connect4(columns=8)": (3000, MCTS(20), 0.8),
     KALAH: (1000, MCTS(5), 0.7),
     PIG: (1000, Random(), 0.7),
 }

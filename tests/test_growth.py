@@ -24,9 +24,9 @@ def widths(agent):
 @pytest.mark.parametrize(
     ("budget", "width"),
     [
-        (dict(seconds=60, threads=1), 16),
-        (dict(seconds=60, threads=2), 32),
-        (dict(games=100_000), 32),
+        (dict(seconds=100, threads=1), 16),
+        (dict(seconds=100, threads=2), 32),
+        (dict(games=200_000), 32),
         (dict(steps=100_000_000), 64),
     ],
 )
@@ -49,7 +49,7 @@ def test_growing_keeps_every_value_and_the_new_units_learn(hidden):
 
 
 def test_a_grown_agent_is_saved_whole(tmp_path):
-    agent = begun(growing(), games=100_000)
+    agent = begun(growing(), games=200_000)
     agent.save(tmp_path / "agent.safetensors")
     for copy in (tdplay.load(tmp_path / "agent.safetensors"), pickle.loads(pickle.dumps(agent))):
         assert state_of(copy) == state_of(agent)

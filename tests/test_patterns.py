@@ -129,6 +129,7 @@ def by_patterns_alone(game):
     agent = patterned(game, OneHot(), Patterns((9,), "tanh", channels=16, length=5))
     weights = agent.weights()
     agent.set_weights({name: 0 * weights[name] for name in ("places.weight", "layer0.weight")})
+    agent.set_weights({"gains.weight": np.ones_like(weights["gains.weight"])})
     return agent
 
 

@@ -35,7 +35,8 @@ Mlp::Mlp(const MlpShape& shape, const Optimizer& optimizer, uint64_t seed)
     require(shape.channels > 0 && shape.channels % kBlock == 0 && board->inputs.size() == inputs,
             "a pattern network's channels are a multiple of 16, and its inputs are its patterns'");
     inputs += board->sides * shape.channels;
-    embeddings = Parameters((board->rows + board->sides * board->cells()) * shape.channels, rule());
+    embeddings =
+        Parameters((board->rows + 2 * board->sides * board->cells()) * shape.channels, rule());
   }
   rows = Parameters(inputs * hidden[0].sums_width, rule());
   dense = Parameters(size, rule());
@@ -59,8 +60,11 @@ std::vector<Tensor> Mlp::tensors() const {
     const size_t channels = shape.channels;
     const Layer& first = hidden[0];
     tensors.push_back({"patterns.weight", &embeddings, 0, board->rows, channels, channels});
-    tensors.push_back({"places.weight", &embeddings, board->rows * channels,
-                       board->sides * board->cells(), channels, channels});
+    const size_t places = board->sides * board->cells();
+    tensors.push_back(
+        {"places.weight", &embeddings, board->rows * channels, places, channels, channels});
+    tensors.push_back({"gains.weight", &embeddings, (board->rows + places) * channels, places,
+                       channels, channels});
     tensors.push_back({"pooled.weight", &rows, shape.inputs * first.sums_width,
                        board->sides * channels, first.sums, first.sums_width});
   }
@@ -99,8 +103,9 @@ void Mlp::randomize(uint64_t seed) {
   if (!shape.patterns) return;
 
   // A pattern that has never been seen adds nothing, and every channel starts switched on.
-  const Tensor& places = all[all.size() - 2];
-  std::fill_n(&embeddings.weights[places.offset], places.rows * places.stride, 0.05F);
+  for (const auto& [tensor, start] :
+       {std::pair(all.end() - 3, 0.05F), std::pair(all.end() - 2, 1.0F)})
+    std::fill_n(&embeddings.weights[tensor->offset], tensor->rows * tensor->stride, start);
   const Tensor& pooled = all.back();
   fill(pooled, 1 / static_cast<double>(shape.channels));
   // The sides start alike, so that they teach the patterns the same channels.

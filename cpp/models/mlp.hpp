@@ -50,7 +50,7 @@ class Mlp final : public Model {
   size_t head_bias = 0;
   Parameters rows;  // of each input, and then of each side and pooled channel
   Parameters dense;
-  Parameters embeddings;  // of each pattern, and then of each side and cell
+  Parameters embeddings;  // of each pattern, then of each side and cell, and then their gains
 
  private:
   void randomize(uint64_t seed);

@@ -1,8 +1,9 @@
 // The layer of local patterns that makes an MLP a pattern network.
 //
 // A cell's channels are the rectified sum of one embedding for each of its patterns and one for its
-// place. Their sums over the board are further inputs to the MLP. A move changes the patterns of
-// only a few cells, so only those are worked out again.
+// place. Each is multiplied by a gain for that place, and their sums over the board are further
+// inputs to the MLP. A move changes the patterns of only a few cells, so only those are worked out
+// again.
 #pragma once
 
 #include <algorithm>
@@ -22,6 +23,8 @@ class PatternLayer {
         board_(*net.shape.patterns),
         cells_(board_.cells()),
         channels_(net.shape.channels),
+        places_(static_cast<uint32_t>(board_.sides * cells_)),
+        embeddings_(net.embeddings.weights.data()),
         scale_(net.pooling_scale()),
         numbers_(board_.on_empty_board),
         changed_(numbers_),
@@ -64,9 +67,14 @@ class PatternLayer {
       for_each_piece([&]<class Piece>(size_t first, const Piece&) {
         const Piece error = Piece::Map(&pooled_[first]);
         const float* values = &values_[item * cells_ * channels_ + first];
-        for (float** sums = sums_.begin(); sums != sums_.end(); values += channels_) {
-          const Piece passed = kernels::where_positive(Piece::Map(values), error);
-          for (size_t term = 0; term < kTerms; ++term) Piece::Map(*sums++ + first) += passed;
+        const uint32_t* rows = &lookups_[item * terms];
+        for (float** sums = sums_.begin(); sums != sums_.end();
+             values += channels_, rows += kTerms) {
+          const Piece value = Piece::Map(values);
+          const Piece passed =
+              kernels::where_positive(value, error * embedding<Piece>(rows[kGain], first));
+          for (size_t term = 0; term < kGain; ++term) Piece::Map(*sums++ + first) += passed;
+          Piece::Map(*sums++ + first) += error * value;
         }
       });
     }
@@ -75,7 +83,8 @@ class PatternLayer {
  private:
   using Numbers = LocalPatterns::Numbers;
   static constexpr size_t kKinds = LocalPatterns::kKinds;
-  static constexpr size_t kTerms = kKinds + 1;
+  // A cell looks up a row for each kind of pattern, and then these.
+  static constexpr size_t kPlace = kKinds, kGain = kKinds + 1, kTerms = kKinds + 2;
 
   template <class Visit>
   void for_each_piece(Visit visit) const {
@@ -112,16 +121,20 @@ class PatternLayer {
   uint32_t* look_up(uint32_t cell, const Numbers& numbers, uint32_t* out) const {
     const uint32_t* rows = board_.row_of_number.data();
     for (size_t kind = 0; kind < kKinds; ++kind) out[kind] = rows[numbers.of_kind[kind]];
-    out[kKinds] = first_place_ + cell;
+    out[kPlace] = first_place_ + cell;
+    out[kGain] = first_place_ + places_ + cell;
     return out + kTerms;
   }
 
   template <class Piece>
+  auto embedding(uint32_t row, size_t first) const {
+    return Piece::Map(embeddings_ + row * channels_ + first);
+  }
+
+  template <class Piece>
   Piece channels_of(const uint32_t* rows, size_t first) const {
-    const auto term = [&, weights = &net_.embeddings.weights[first]](size_t index) {
-      return Piece::Map(weights + rows[index] * channels_);
-    };
-    static_assert(kTerms == 6);
+    const auto term = [&](size_t index) { return embedding<Piece>(rows[index], first); };
+    static_assert(kGain == 6);
     return ((term(0) + term(1)) + (term(2) + term(3)) + (term(4) + term(5))).max(0.0F);
   }
 
@@ -143,7 +156,7 @@ class PatternLayer {
       for (size_t cell = 0; cell < cells_; ++cell) {
         const auto channels = channels_of<Piece>(rows + cell * kTerms, first);
         Piece::Map(values + cell * channels_ + first) = channels;
-        sum += channels;
+        sum += channels * embedding<Piece>(rows[cell * kTerms + kGain], first);
       }
       Piece::Map(&pooled_[first]) = sum;
     });
@@ -156,8 +169,9 @@ class PatternLayer {
     for_each_piece([&]<class Piece>(size_t first, const Piece&) {
       Piece sum = Piece::Zero();
       for (const uint32_t* cell = rows; cell != end; cell += kTerms) {
-        const float* before = &values_[(cell[kKinds] - first_place_) * channels_ + first];
-        sum += channels_of<Piece>(cell, first) - Piece::Map(before);
+        const float* before = &values_[(cell[kPlace] - first_place_) * channels_ + first];
+        sum += (channels_of<Piece>(cell, first) - Piece::Map(before)) *
+               embedding<Piece>(cell[kGain], first);
       }
       Piece::Map(&pooled_[first]) = sum;
     });
@@ -205,6 +219,8 @@ class PatternLayer {
   const LocalPatterns& board_;
   size_t cells_;
   size_t channels_;
+  uint32_t places_;
+  const float* embeddings_;
   float scale_;
 
   // Of the last whole position.

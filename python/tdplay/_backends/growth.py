@@ -11,7 +11,7 @@ from tdplay import _core
 from tdplay._backends.training import Run
 from tdplay.models import Patterns
 
-_DOUBLINGS_AT = (80, 1000)  # seconds on one core
+_DOUBLINGS_AT = (150, 1500)  # seconds on one core
 _USUAL_SECONDS = {"steps": 2e-5, "games": 1e-3}
 MOST_DOUBLINGS = len(_DOUBLINGS_AT)
 

@@ -107,7 +107,8 @@ def _add_patterns(graph: _Graph, inputs: str, width: int, layer: PatternLayer) -
     side = graph.apply("Cast", graph.apply("Sign", second), to=TensorProto.INT64)
 
     sums = graph.apply("Add", graph.row_sums(embeddings, 2), graph.look_up(layer.places, side))
-    pooled = graph.apply("ReduceSum", graph.apply("Relu", sums), graph.constant([1], np.int64))
+    channels = graph.apply("Mul", graph.apply("Relu", sums), graph.look_up(layer.gains, side))
+    pooled = graph.apply("ReduceSum", channels, graph.constant([1], np.int64))
     return graph.row_sums(graph.apply("MatMul", pooled, graph.look_up(layer.pooled, side)))
 
 

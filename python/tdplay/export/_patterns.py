@@ -20,6 +20,7 @@ class PatternLayer(NamedTuple):
     row_of_number: NDArray[np.int32]
     embeddings: NDArray[np.float32]  # by row and channel
     places: NDArray[np.float32]  # by side, cell and channel
+    gains: NDArray[np.float32]  # likewise
     pooled: NDArray[np.float32]  # by side, channel and unit, times the scale of the pooling
 
 
@@ -41,5 +42,6 @@ def pattern_layer(board: _core.LocalPatterns, weights: Mapping[str, NDArray[Any]
         row_of_number.astype(np.int32),
         weights["patterns.weight"],
         places,
+        weights["gains.weight"].reshape(places.shape),
         weights["pooled.weight"].reshape(len(places), channels, -1) * (2 / cells**0.5),
     )
