@@ -107,7 +107,7 @@ def test_traces_carry_the_gradients_of_earlier_positions():
 
 @pytest.mark.parametrize("threads", [1, 2, 4])
 def test_threads_sum_the_same_gradient(threads):
-    games, step_size = 4000, 5e-7
+    games, step_size = 4000, 1e-5
     agent = patterned(
         TICTACTOE,
         model=Patterns((17,), "tanh", "identity", batch_size=96, channels=16),
