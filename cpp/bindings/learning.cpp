@@ -117,7 +117,7 @@ void bind_models(py::module_& module) {
           "mlp",
           [](size_t inputs, size_t active, std::vector<size_t> hidden, size_t outputs,
              Activation activation, size_t batch_size, const Optimizer& optimizer, uint64_t seed,
-             std::optional<std::shared_ptr<LocalPatterns>> patterns, size_t channels) {
+             const std::optional<std::shared_ptr<LocalPatterns>>& patterns, size_t channels) {
             return make_mlp({inputs, active, std::move(hidden), outputs, activation, batch_size,
                              patterns.value_or(nullptr), channels},
                             optimizer, seed);

@@ -33,7 +33,7 @@ class Watchdog {
     ~Watch() { post_.taken = false; }
 
     template <class Call>
-    auto operator()(Call call) {
+    auto operator()(const Call& call) {
       const Crossing crossing(post_);
       return call();
     }

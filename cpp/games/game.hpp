@@ -232,7 +232,7 @@ void list_changes(const G& game, const StateOf<G>& parent, const StateOf<G>* suc
   const uint8_t* const base = batch.base.data();
   uint32_t* end = batch.ends.reset(chosen.size());
   CellChange* const first = batch.changes.reset(chosen.size() * size);
-  const auto list = [&](auto write) {
+  const auto list = [&](const auto& write) {
     CellChange* out = first;
     for (const uint32_t index : chosen) {
       out = write(successors[index], out);

@@ -133,19 +133,22 @@ void Trainer::save_counters() {
 // Returns false at a pause.
 bool Trainer::play_one_game(Worker& worker) {
   const double seconds = seconds_now();
-  if (!worker.game && !begin_game(worker, seconds)) return false;
-  worker.learner.set_clock(worker.game->clock);
-  if (!finish_game(worker, seconds)) return false;
+  if (!worker.game) begin_game(worker, seconds);
+  if (!worker.game) return false;
+  GameUnderWay& game = *worker.game;
+  worker.learner.set_clock(game.clock);
+  if (!finish_game(worker, game.rng, seconds)) return false;
   const uint64_t made = worker.actor->steps();
   steps_ += made;
-  if (budget_.steps != Limits::kNever) promised_steps_ -= worker.game->allowed_steps - made;
+  if (budget_.steps != Limits::kNever) promised_steps_ -= game.allowed_steps - made;
   worker.game.reset();
   return true;
 }
 
-bool Trainer::begin_game(Worker& worker, double seconds) {
+// Begins none at a pause.
+void Trainer::begin_game(Worker& worker, double seconds) {
   const uint64_t steps = steps_;
-  if (seconds >= pause_.seconds || steps >= pause_.steps) return false;
+  if (seconds >= pause_.seconds || steps >= pause_.steps) return;
 
   // A budget of steps is met exactly: each game sets aside the most that it could need.
   uint64_t allowed = longest_game_;
@@ -153,12 +156,12 @@ bool Trainer::begin_game(Worker& worker, double seconds) {
     uint64_t promised = promised_steps_;
     do {
       allowed = std::min(longest_game_, budget_.steps - promised);
-      if (allowed == 0) return false;
+      if (allowed == 0) return;
     } while (!promised_steps_.compare_exchange_weak(promised, promised + allowed));
   }
   uint64_t number = games_;
   do {
-    if (number >= pause_.games) return false;
+    if (number >= pause_.games) return;
   } while (!games_.compare_exchange_weak(number, number + 1));
 
   worker.game = GameUnderWay{.clock = budget_.clock(number, steps, seconds),
@@ -166,11 +169,10 @@ bool Trainer::begin_game(Worker& worker, double seconds) {
                              .allowed_steps = allowed};
   worker.learner.set_clock(worker.game->clock);
   worker.actor->begin(number, worker.game->clock, allowed, worker.game->rng);
-  return true;
 }
 
-bool Trainer::finish_game(Worker& worker, double seconds) {
-  while (!worker.actor->advance(worker.stride, worker.game->rng)) {
+bool Trainer::finish_game(Worker& worker, Rng& rng, double seconds) {
+  while (!worker.actor->advance(worker.stride, rng)) {
     const double before = std::exchange(seconds, seconds_now());
     worker.stride = seconds - before < kStrideSeconds ? std::min(2 * worker.stride, kLongestStride)
                                                       : std::max(worker.stride / 4, 1U);

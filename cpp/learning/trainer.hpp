@@ -60,8 +60,8 @@ class Trainer {
 
   double seconds_now() const { return training_->seconds + stopwatch_.seconds(); }
   bool play_one_game(Worker& worker);
-  bool begin_game(Worker& worker, double seconds);
-  bool finish_game(Worker& worker, double seconds);
+  void begin_game(Worker& worker, double seconds);
+  bool finish_game(Worker& worker, Rng& rng, double seconds);
 
   void work_in_rounds(size_t member, Barrier& team, Barrier& crew);
   void learn_round(size_t member, Barrier& crew);

@@ -3,7 +3,6 @@
 // A crew shares a minibatch without a data race. Each member finds the gradient of its own samples
 // while nobody writes; after a barrier, each sums and applies the part of the weights that it owns.
 #include <numeric>
-#include <optional>
 
 #include "models/kernels.hpp"
 #include "models/mlp.hpp"
@@ -37,7 +36,7 @@ class MlpWorkspace final : public Workspace {
         gradient_(net),
         traces_{Gradient(net), Gradient(net)},
         own_embeddings_(net.shape.channels, net.embedding_rows()) {
-    if (net.shape.patterns) patterns_.emplace(net);
+    if (net.shape.patterns) patterns_ = std::make_unique<PatternLayer>(net);
   }
 
   [[gnu::flatten]] const float* forward(const FeatureBatch& inputs) override {
@@ -389,7 +388,7 @@ class MlpWorkspace final : public Workspace {
   Gradient gradient_;
   std::array<Gradient, 2> traces_;
   RowSums own_embeddings_;  // in a crew, the gradient of this member's samples alone
-  std::optional<PatternLayer> patterns_;
+  std::unique_ptr<PatternLayer> patterns_;
   std::array<float, 2> owed_decay_{};  // a trace is this times what is stored
   Optimizer optimizer_;                // the first member's serves the whole crew
   float step_ = 0;

@@ -67,10 +67,14 @@ inline std::string escaped(std::string_view text) {
 // Takes such text from the start of `text`.
 inline std::string take_escaped(std::string_view& text) {
   std::string plain;
-  for (size_t at = 1; at < text.size(); plain += text[at++]) {
-    if (text[at] != '"' || (++at < text.size() && text[at] == '"')) continue;
-    text.remove_prefix(at);
-    return plain;
+  for (size_t at = 1; at < text.size(); ++at) {
+    if (text.substr(at, 2) == "\"\"") {
+      ++at;
+    } else if (text[at] == '"') {
+      text.remove_prefix(at + 1);
+      return plain;
+    }
+    plain += text[at];
   }
   reject("a quotation mark is missing");
 }

@@ -5,6 +5,7 @@
 namespace tdplay {
 namespace {
 
+// NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): its base expects that
 class ConnectX : public PlacementGame<ConnectX, Stones> {
  public:
   ConnectX(int columns, int rows, int connect)
@@ -65,6 +66,7 @@ class ConnectX : public PlacementGame<ConnectX, Stones> {
 
   int line_;
 };
+// NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
 const Registered<ConnectX, 3> connect_x("connect4");
 
