@@ -46,6 +46,10 @@ function(add_part target level)
   if(NOT MSVC)
     target_compile_options(${target} PUBLIC -Wall -Wextra -fno-math-errno -ffp-contract=fast)
   endif()
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # GCC then collects no garbage below a gigabyte, which saves a tenth of its time.
+    target_compile_options(${target} PRIVATE --param=ggc-min-heapsize=1000000)
+  endif()
   if(level STREQUAL "baseline")
     # NumPy needs as much, and bitboards need its population count.
     target_compile_options(${target} PRIVATE $<$<BOOL:${is_x86}>:-march=x86-64-v2>)
@@ -60,6 +64,12 @@ function(add_part target level)
     # Its own AVX-512 headers set these off (GCC bug 105593).
     target_compile_options(${target} PRIVATE
       $<$<STREQUAL:${level},v4>:-Wno-uninitialized -Wno-maybe-uninitialized>)
+  endif()
+endfunction()
+
+function(optimize target flag)
+  if(NOT MSVC)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:${flag}>)
   endif()
 endfunction()
 
@@ -78,18 +88,18 @@ find_sources(vector_sources features/*.cpp models/linear.cpp games/cells.cpp gam
   games/backgammon_turns.cpp games/backgammon_measures.cpp games/checkers_cells.cpp)
 find_sources(binding_sources bindings/*.cpp)
 find_sources(loop_sources erasure/*.cpp)
-find_sources(rule_sources games/*.cpp games/rules/*.cpp)
-find_sources(learning_sources envs/*.cpp learning/*.cpp models/*.cpp support/*.cpp)
+find_sources(common_sources games/*.cpp games/rules/*.cpp envs/*.cpp learning/*.cpp models/*.cpp
+  support/*.cpp)
 
 # Most of the code gains nothing from wider vectors, so it is compiled once for all levels. The
 # slowest parts come first, so that the cores finish together.
 add_part(bindings baseline ${binding_sources})
 target_link_libraries(bindings PRIVATE pybind11::module)
-# They hold no inner loop, and take half as long to compile like this.
-target_compile_options(bindings PRIVATE $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${MSVC}>>>:-O1>)
 add_part(loops baseline ${loop_sources})
-add_part(rules baseline ${rule_sources})
-add_part(learning baseline ${learning_sources})
+# The bindings hold no inner loop, and the loops inline what they need, so more would only take longer.
+optimize(bindings -O1)
+optimize(loops -O2)
+add_part(common baseline ${common_sources})
 
 # Each level is a whole module, so that no newer instruction can leak into code that all share. Its
 # own objects are linked first, so that their copies of inline functions win. Only the networks gain
@@ -103,10 +113,15 @@ foreach(level IN LISTS TDPLAY_LEVELS)
 
   pybind11_add_module(_core_${level} cpp/bindings/entry.cpp)
   target_link_libraries(_core_${level} PRIVATE
-    network_${level} vector_${rest} learning loops rules bindings)
+    network_${level} vector_${rest} common loops bindings)
   target_compile_definitions(_core_${level} PRIVATE TDPLAY_MODULE=_core_${level})
   install(TARGETS _core_${level} LIBRARY DESTINATION tdplay)
 endforeach()
+
+# With narrow vectors, more unrolling gains nothing.
+if(is_x86 AND TARGET network_baseline)
+  optimize(network_baseline -O2)
+endif()
 
 Python_add_library(_cpu MODULE WITH_SOABI cpp/bindings/cpu.cpp)
 install(TARGETS _cpu LIBRARY DESTINATION tdplay)
@@ -114,7 +129,7 @@ install(TARGETS _cpu LIBRARY DESTINATION tdplay)
 if(TDPLAY_TESTS)
   file(GLOB test_sources CONFIGURE_DEPENDS tests/cpp/*.cpp)
   add_executable(core_tests ${test_sources})
-  target_link_libraries(core_tests PRIVATE network_baseline vector_baseline learning rules)
+  target_link_libraries(core_tests PRIVATE network_baseline vector_baseline common)
   # One translation unit, so that Eigen is parsed and the loops are instantiated once.
   set_target_properties(core_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endif()

@@ -11,6 +11,7 @@ namespace tdplay {
 
 // In games/playouts.cpp.
 extern template PlayoutCounts playouts(const TicTacToe&, uint64_t, uint64_t);
+extern template PlayoutCounts playouts(const Checkers&, uint64_t, uint64_t);
 extern template PlayoutCounts playouts(const Backgammon&, uint64_t, uint64_t);
 
 namespace {
