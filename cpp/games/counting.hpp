@@ -118,8 +118,7 @@ struct PlayoutCounts {
 };
 
 template <Game G>
-[[gnu::flatten, gnu::noinline]] PlayoutCounts playouts(const G& game, uint64_t games,
-                                                       uint64_t seed) {
+[[gnu::noinline]] PlayoutCounts playouts(const G& game, uint64_t games, uint64_t seed) {
   RandomGames<G> player(game);
   Rng rng(seed, Stream::play);
   PlayoutCounts counts;
