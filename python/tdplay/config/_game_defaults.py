@@ -13,6 +13,7 @@ from tdplay.games.user_games import SmallGame
 from tdplay.learners import Search
 
 _MOST_FOLDED_SYMMETRIES = 16
+_LONGEST_WHOLE_LINE = 8
 _MOST_KINDS_OF_PIECE = 8  # a cell with more states is taken to hold a count
 _MOST_STATES_IN_PATTERNS = 27  # beyond which not even three cells in a line can be learnt
 
@@ -39,10 +40,13 @@ def for_cells(game: Game, config: Config) -> Config:
 
 def for_board(game: Game, config: Config) -> Config:
     """The more moves there are, the closer their values. The longer a game, the further its result
-    must be carried back, and the fewer of its moves may be thrown away.
+    must be carried back, and the fewer of its moves may be thrown away. Where a whole
+    line of the board fits in a table, what lies at its far end can be seen.
     """
     branching, length = _random_play(game)
+    is_narrow = max(game.view("board").shape) <= _LONGEST_WHOLE_LINE
     return config.with_parts(
+        model=replace(config.model, length=9 if is_narrow else 7),
         learner=replace(
             config.learner,
             tactics=not game.holds_gil and "best",
