@@ -132,7 +132,7 @@ def run_strength(
     ] = None,
     seeds: Annotated[
         int | None,
-        typer.Option(min=1, help="Agents to train. Default: 3 a game, 1 from 2700 s, 10 a task."),
+        typer.Option(min=1, help="Agents to train. Default: 3 a game, 1 past 600 s, 10 a task."),
     ] = None,
     first_seed: Annotated[int, typer.Option(min=0, help="Seed of the first agent.")] = 0,
     measures: Annotated[

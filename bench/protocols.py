@@ -11,13 +11,14 @@ import tdplay
 from bench.judges import backgammon, clock, connect4, matches
 from bench.judges.matches import fairy, mcts, rhino
 from bench.store import Figure
+from bench.user_games import EXAMPLES
 from tdplay.players import Searching
 
 if TYPE_CHECKING:
     from bench.judges import checkers
 
 SEEDS = 3
-ONE_SEED_FROM = 2700
+ONE_SEED_FROM = 601
 """From this many seconds, one seed will do."""
 
 
@@ -134,6 +135,12 @@ def _score(opponent: matches.Opponent, seconds: float | None, trial: Trial) -> F
 def _against_shorter(trial: Trial) -> Figure:
     assert trial.shorter is not None
     return _score(matches.fixed(trial.shorter), None, trial)
+
+
+def _mean_score(depth: int, trial: Trial) -> Figure:
+    agent, games, *_ = trial
+    played = agent.evaluate(games, agent.seed, depth=depth)
+    return Figure(played.mean, games, played.returns.std() / games**0.5)
 
 
 def _slowest_move(seconds: float, trial: Trial) -> Figure:
@@ -305,6 +312,38 @@ UNTUNED = {
 }
 """The games that play with the general default."""
 
+_in_scores = partial(Measure, unit="mean score", decimals=0)
+_greedy_score = partial(_in_scores, "greedy", judge=partial(_mean_score, 1), games=1000)
+_FOR_ONE = {
+    "2048": Protocol(
+        "2048",
+        {
+            "greedy": _greedy_score(
+                targets={300: 120_000, 3600: 220_000}, record=(280_281, "TDL2048+")
+            ),
+            "search": _in_scores(
+                "depth 3",
+                judge=partial(_mean_score, 3),
+                games=100,
+                targets={3600: 320_000},
+                record=(417_712, "TDL2048+"),
+            ),
+        },
+        (10, 60, 300, 3600),
+        (("greedy",),),
+        100,
+    ),
+    "numba-2048": Protocol(
+        "2048 for Numba",
+        {"greedy": _greedy_score(targets={60: 50_000})},
+        (10, 60),
+        (("greedy",),),
+        100,
+        f"{EXAMPLES}/twenty48.py:game",
+        _DEFAULT_MEMORY_MB,
+    ),
+}
+
 PROTOCOLS = {
     "connect4": Protocol(
         "Connect-4", _CONNECT4 | _CLOCKS, (5, 15, 60, 240), (("critical",), ("first",)), 4000
@@ -314,4 +353,5 @@ PROTOCOLS = {
     ),
     "checkers": Protocol("Checkers", _CHECKERS | _CLOCKS, (5, 15, 40, 120), (("greedy",),), 10),
     **UNTUNED,
+    **_FOR_ONE,
 }

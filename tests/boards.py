@@ -20,7 +20,7 @@ GRID_GAMES = [
     "ultimate-tictactoe",
     "connect4(columns=10,rows=3,connect=3)",
 ]
-# Every built-in game, on a small board where it has a choice.
+# Every built-in game for two, on a small board where it has a choice.
 SMALL_GAMES = [
     "tictactoe",
     "connect4",

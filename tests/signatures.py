@@ -11,6 +11,7 @@ from pathlib import Path
 import tdplay
 from agents import RECIPES, small_agent, trained
 from own_games import EXAMPLES, KALAH, PIG
+from piles import PaidPile
 from processes import run_python
 from tasks import CART_RECIPES, cart_agent
 from tdplay import learners, models, players
@@ -50,6 +51,8 @@ PATHS = {
         for name in tdplay.config.presets(game)
     },
     "default for a board": partial(self_play, "othello", 20),
+    "preset 2048": partial(self_play, "2048", 5),
+    "game for three": partial(self_play, PaidPile(3, dice=True), model=models.MLP()),
     "search targets": partial(
         from_recipe, "ntuples", learner=learners.LambdaReturn(search=learners.Search(2))
     ),

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import tdplay
+from own_games import EXAMPLES
 from tdplay import runs
 
 
@@ -254,3 +255,28 @@ def test_a_task_has_presets_and_a_budget_of_its_own(cli):
 def test_version_and_help(cli):
     assert tdplay.__version__ in cli("--version")
     assert "train" in cli("")
+
+
+def test_a_game_for_one_is_trained_evaluated_and_played(cli):
+    Path("my.toml").write_text("game = 2048\n[features]\ntuples = [[0, 1, 2, 3], [4, 5, 6, 7]]\n")
+    assert "reached" in cli("train --config my.toml --games 100 --out run")
+    assert runs.read_metrics("run")[-1]["mean_return"] > 1000
+    cli("train 2048 --games 150 --out run --extend")
+    assert "over 7 games" in cli("evaluate run --games 7 --depth 2")
+    assert "mean score" in cli("evaluate random --game 2048")
+    assert "for one player" in cli("match run random", status=1)
+    assert "left" in cli("""analyze run '@"0,2,0,0/0,0,0,0/0,0,0,0/0,0,0,0"'""")
+    assert "You scored" in cli(
+        "play run --seed 0", typed="hint\n" + "up\nleft\ndown\nright\n" * 500
+    )
+    cli("sweep --config my.toml --games 20 --seeds 2 --grid learner.lam=0,0.5 --out sweep")
+    cli("plot sweep --out curve.png")
+
+
+def test_a_game_for_three_is_trained_matched_and_played(cli):
+    game = f"{EXAMPLES}/three_in_a_row.py:ThreeInARow"
+    assert "33.3% is even" in cli(f"train {game} --games 20 --opponent random --seat 2 --out run")
+    assert "random and mcts:5" in cli(f"match run random mcts:5 --games 6 --game {game}")
+    cells = "".join(f"{column}{row}\n" for row in "12345" for column in "abcde")
+    assert "Seat 1 plays" in cli(f"play run --seat 2 --game {game}", typed=cells)
+    assert "game for two" in cli(f"play run --web --game {game}", status=1)

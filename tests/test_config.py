@@ -16,7 +16,7 @@ BASE = config.Config(**RECIPES["ntuples"])
 
 
 def test_the_promised_presets_exist():
-    assert {name.partition("(")[0] for name in SMALL_GAMES} == set(tdplay.games.names())
+    assert {name.partition("(")[0] for name in SMALL_GAMES} | {"2048"} == set(tdplay.games.names())
     assert {(game, "default") for game in SMALL_GAMES} <= set(PRESETS)
     assert "table" in config.presets("tictactoe")
     assert {"table", "ntuple-70x8", "mlp-64-64"} <= set(config.presets("connect4"))

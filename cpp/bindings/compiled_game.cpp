@@ -13,16 +13,22 @@ namespace {
 // What the rules say of a state, as four floats.
 struct Facts {
   float mover;
-  float outcome;      // NaN while the game goes on
-  float is_chance;    // whether dice are due
-  float probability;  // of the state, after dice
+  float outcome;    // NaN while the game goes on
+  float is_chance;  // whether dice are due
+  float amount;     // its probability after dice, or the reward of the move to it
+};
+struct AllFacts {
+  Facts facts;
+  Scores scores;  // at the end of a game that is not for two
 };
 
 // Each returns a negative number if the user's code has failed.
 //
-// Writes the successors, or with `is_chance` the results of the dice, one after another, with their
-// facts, and returns how many there are.
-using Expand = int32_t (*)(const void* state, int32_t is_chance, void* states, Facts* facts);
+// Writes the states that can follow, one after another, with their facts, and returns how many
+// there are.
+enum class Branches : uint8_t { moves, rolls, bare_rolls };  // the last have only their amounts
+using Expand = int32_t (*)(const void* state, int32_t branches, void* states, Facts* facts);
+using Describe = int32_t (*)(const void* state, AllFacts* facts);
 using Cells = int32_t (*)(const void* state, int32_t viewer, int32_t* cells);
 
 // Recursive rules call this. It measures from the shallowest call on this thread, and allows what
@@ -51,6 +57,7 @@ struct LargeState final : HeldState {
 class CompiledGame final : public UserGame {
  public:
   struct Rules {
+    Describe describe;
     Expand expand;
     Cells cells;
     size_t state_bytes;
@@ -59,25 +66,21 @@ class CompiledGame final : public UserGame {
     py::object owner;      // keeps the functions' code alive
   };
 
-  CompiledGame(GameInfo info, Rules rules, const std::string& start, Facts facts, py::object texts)
+  CompiledGame(GameInfo info, Rules rules, const std::string& start, py::object texts)
       : UserGame(std::move(info), rules.state_bytes, std::move(texts)),
         rules_(share(std::move(rules))) {
     require(rules_->most_branches <= 65'536, "a position has at most 65,536 successors");
-    start_ = state_of(start, facts);
+    start_ = state_of(start);
   }
 
-  State state_of(const std::string& bytes, const Facts& facts) const {
+  State state_of(const std::string& bytes) const {
     require(bytes.size() == rules_->state_bytes, "a compiled game's states have one size");
     State state{};
-    unpack(bytes.data(), facts, state);
+    unpack(bytes.data(), describe(bytes.data()).facts, state);
     return state;
   }
 
-  // From the state's bytes and its facts.
-  State from_python(py::handle state) const override {
-    const auto [bytes, facts] = state.cast<std::pair<std::string, std::array<float, 4>>>();
-    return state_of(bytes, std::bit_cast<Facts>(facts));
-  }
+  State from_python(py::handle state) const override { return state_of(state.cast<std::string>()); }
 
   State start() const override { return start_; }
   py::object to_python(const State& state) const override {
@@ -90,42 +93,62 @@ class CompiledGame final : public UserGame {
   }
 
   State random_successor(const State& state, Rng& rng, Scratch<State>& /*scratch*/) const override {
-    const Listing& listed = expand(state);
-    const size_t index = rng.below(listed.facts.size());
+    const Listing& listed = expand(state, Branches::moves);
     State next{};
-    unpack(listed.state(index), listed.facts[index], next);
+    unpack_move(listed, rng.below(listed.facts.size()), next);
     return next;
   }
 
   void successors(const State& state, Scratch<State>& list) const override {
-    const Listing& listed = expand(state);
+    const Listing& listed = expand(state, Branches::moves);
     State* out = list.extend(listed.facts.size());
     for (size_t index = 0; index < listed.facts.size(); ++index)
-      unpack(listed.state(index), listed.facts[index], out[index]);
+      unpack_move(listed, index, out[index]);
   }
 
   void chances(const State& state, Scratch<Chance<State>>& list) const override {
-    const Listing& listed = expand(state);
+    const Listing& listed = expand(state, Branches::rolls);
     Chance<State>* out = list.extend(listed.facts.size());
     for (size_t index = 0; index < listed.facts.size(); ++index) {
       unpack(listed.state(index), listed.facts[index], out[index].state);
-      out[index].probability = listed.facts[index].probability;
+      out[index].probability = listed.facts[index].amount;
     }
     check_chances(out, list.end());
   }
 
+  // The rules are asked only about the roll that falls.
+  State sample_chance(const State& state, Rng& rng) const override {
+    Listing& listed = expand(state, Branches::bare_rolls);
+    Chance<size_t>* const rolls = listed.rolls.reset(listed.facts.size());
+    for (size_t index = 0; index < listed.facts.size(); ++index)
+      rolls[index] = {index, listed.facts[index].amount};
+    check_chances(rolls, listed.rolls.end());
+    const void* const rolled = listed.state(pick_chance(listed.rolls, rng));
+    State next{};
+    unpack(rolled, describe(rolled).facts, next);
+    return next;
+  }
+
+  Scores scores(const State& state) const override {
+    Scores scores = describe(bytes_of(state)).scores;
+    std::ranges::for_each(scores, checked_points);
+    return scores;
+  }
+
   // Only the facts are needed, so no state is copied.
   bool wins_at_once(const State& state, Scratch<State>& /*scratch*/) const override {
-    return !is_chance(state) && std::ranges::any_of(expand(state).facts, [&](const Facts& next) {
-      return next.outcome == (next.mover == state.mover ? 1.0F : -1.0F);
-    });
+    return !is_chance(state) &&
+           std::ranges::any_of(expand(state, Branches::moves).facts, [&](const Facts& next) {
+             return next.outcome == (next.mover == state.mover ? 1.0F : -1.0F);
+           });
   }
 
   void cells(const State& state, int /*view*/, int viewer, uint8_t* out) const override {
     Listing& mine = listing();
     const size_t count = info().views[0].cells();
     int32_t* cells = mine.cells.reset(count);
-    if (mine.watch([&] { return rules_->cells(bytes_of(state), viewer, cells); }) < 0) fail(state);
+    if (mine.watch([&] { return rules_->cells(bytes_of(state), viewer, cells); }) < 0)
+      fail(bytes_of(state));
     copy_cells(cells, count, 0, out);
   }
 
@@ -135,6 +158,7 @@ class CompiledGame final : public UserGame {
     size_t state_bytes = 0;
     Scratch<uint8_t> states;
     Scratch<Facts> facts;
+    Scratch<Chance<size_t>> rolls;
     Scratch<int32_t> cells;
     Watchdog::Watch watch;
   };
@@ -150,37 +174,51 @@ class CompiledGame final : public UserGame {
     return listed;
   }
 
+  AllFacts describe(const void* bytes) const {
+    AllFacts all{};
+    if (listing().watch([&] { return rules_->describe(bytes, &all); }) < 0) fail(bytes);
+    return all;
+  }
+
   // Valid until this thread's next call.
-  const Listing& expand(const State& state) const {
+  Listing& expand(const State& state, Branches branches) const {
     Listing& listed = listing();
     const size_t most = rules_->most_branches;
     listed.state_bytes = rules_->state_bytes;
     const int32_t count = listed.watch([&] {
-      return rules_->expand(bytes_of(state), is_chance(state) ? 1 : 0,
+      return rules_->expand(bytes_of(state), static_cast<int32_t>(branches),
                             listed.states.reset(most * listed.state_bytes),
                             listed.facts.reset(most));
     });
-    if (count < 0 || std::cmp_greater(count, most)) fail(state);
+    if (count < 0 || std::cmp_greater(count, most)) fail(bytes_of(state));
     check_branches(count);
     listed.facts.truncate(count);
     return listed;
   }
 
   void unpack(const void* bytes, const Facts& facts, State& state) const {
-    check_position(facts.mover == 0 ? 0 : (facts.mover == 1 ? 1 : -1), facts.outcome);
+    const int mover =
+        facts.mover >= 0 && facts.mover < kMostPlayers ? static_cast<int>(facts.mover) : -1;
+    check_position(static_cast<float>(mover) == facts.mover ? mover : -1, facts.outcome);
     if (is_large()) {
       state.held = std::make_shared<LargeState>(bytes, state_bytes());
     } else {
       std::memcpy(state.bytes.data(), bytes, state_bytes());
     }
     state.outcome = facts.outcome;
+    state.reward = 0;
     state.mover = static_cast<uint8_t>(facts.mover);
     state.is_chance = facts.is_chance != 0;
   }
 
-  [[noreturn, gnu::noinline]] void fail(const State& state) const {
+  void unpack_move(const Listing& listed, size_t index, State& state) const {
+    unpack(listed.state(index), listed.facts[index], state);
+    state.reward = checked_points(listed.facts[index].amount);
+  }
+
+  [[noreturn, gnu::noinline]] void fail(const void* bytes) const {
     const py::gil_scoped_acquire gil;
-    rules_->explain(to_python(state));
+    rules_->explain(py::bytes(static_cast<const char*>(bytes), rules_->state_bytes));
     reject("the game's compiled rules failed, though the same rules do not fail in Python");
   }
 
@@ -192,19 +230,19 @@ class CompiledGame final : public UserGame {
 
 void bind_compiled_game(py::module_& module) {
   module.def("compiled_game",
-             [](const GameInfo& info, const py::bytes& start, std::array<float, 4> facts,
-                size_t most_branches, uintptr_t expand, uintptr_t cells, py::object owner,
+             [](const GameInfo& info, const py::bytes& start, size_t most_branches,
+                uintptr_t describe, uintptr_t expand, uintptr_t cells, py::object owner,
                 py::function explain, py::object texts) -> std::shared_ptr<AnyGame> {
                const std::string bytes = start;
-
-               CompiledGame::Rules rules{std::bit_cast<Expand>(expand),
+               CompiledGame::Rules rules{std::bit_cast<Describe>(describe),
+                                         std::bit_cast<Expand>(expand),
                                          std::bit_cast<Cells>(cells),
                                          bytes.size(),
                                          most_branches,
                                          std::move(explain),
                                          std::move(owner)};
-               return with_shared_loops(std::make_shared<CompiledGame>(
-                   info, std::move(rules), bytes, std::bit_cast<Facts>(facts), std::move(texts)));
+               return with_shared_loops(
+                   std::make_shared<CompiledGame>(info, std::move(rules), bytes, std::move(texts)));
              });
   module.def("stack_check_address", [] { return std::bit_cast<uintptr_t>(&stack_is_low); });
   module.def("watched", [](const py::function& call) { return Watchdog::Watch()(call); });

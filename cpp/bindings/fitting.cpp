@@ -71,31 +71,6 @@ void bind_game_batch(py::module_& module) {
   module.def("read_moves", [](const AnyPosition& start, const std::vector<std::string>& moves) {
     return array_of<Branch>(start.read_moves(moves));
   });
-
-  // The scores are for the first player, who takes side 0 in the even games.
-  module.def("record_match", [](const AnyGame& game, const PlayerSpec& first,
-                                const PlayerSpec& second, const AnyPosition& start, size_t games,
-                                uint64_t seed, int opening_moves, size_t threads, float epsilon) {
-    // A player that meets itself would only repeat its game from the other seat.
-    const size_t games_per_opening = &first == &second ? 1 : 2;
-    std::vector<GameResult> results;
-    const auto play = [&] {
-      const py::gil_scoped_release released;
-      results = game.match(
-          first, second, start,
-          {games, seed, opening_moves, threads, epsilon, true, games_per_opening, &results});
-    };
-    return keeping_partial(play, [&] {
-      Scripts scripts;
-      std::vector<float> scores;
-      for (const GameResult& result : results) {
-        scripts.branches.insert(scripts.branches.end(), result.script.begin(), result.script.end());
-        scripts.ends.push_back(scripts.branches.size());
-        scores.push_back(result.score);
-      }
-      return py::make_tuple(taken(scripts.branches), taken(scripts.ends), taken(scores));
-    });
-  });
 }
 
 // Rows of observations with a way to encode them, and the model that they are for.

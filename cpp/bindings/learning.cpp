@@ -109,7 +109,9 @@ void bind_models(py::module_& module) {
            py::arg("decay") = 0, py::arg("square_decay") = 0, py::arg("epsilon") = 0,
            py::arg("sharpness") = 0, py::arg("shrinkage") = 0)
       .def("slots", [](const Optimizer& optimizer) { return slots_of(optimizer.rule); });
-  py::classh<Head>(module, "Head").def(py::init<Output, float>()).def("width", &Head::width);
+  py::classh<Head>(module, "Head")
+      .def(py::init<Output, float, int, float, float>())
+      .def("width", &Head::width);
 
   py::classh<Model>(module, "Model")
       .def_static("linear", &make_linear)

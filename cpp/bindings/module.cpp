@@ -12,14 +12,15 @@ void bind_positions(py::module_& module) {
   py::classh<View>(module, "View")
       .def(py::init([](std::string name, std::vector<int> states, Lists symmetries,
                        Lists neighbours, Lists stacks, std::vector<int> resting, int surface,
-                       size_t measures, int rows, int columns) {
+                       size_t measures, int rows, int columns, int sides) {
         View view{std::move(name),
                   std::move(states),
                   std::move(symmetries),
                   std::move(neighbours),
                   grid_coordinates(rows, columns),
                   {std::move(stacks), std::move(resting), surface},
-                  measures};
+                  measures,
+                  sides};
         check_view(view);
         return view;
       }))
@@ -27,16 +28,24 @@ void bind_positions(py::module_& module) {
       .def_readonly("states", &View::states)
       .def_property_readonly("shape", &View::shape)
       .def_readonly("measures", &View::measures)
+      .def_readonly("sides", &View::sides)
       .def_readonly("symmetries", &View::symmetries)
       .def_property_readonly("observation_size", &View::observation_size);
 
   py::classh<GameInfo>(module, "GameInfo")
       .def(py::init([](std::string name, std::vector<View> views, uint32_t move_cap,
-                       int opening_moves, bool has_chance) {
+                       int opening_moves, bool has_chance, bool has_rewards, bool is_scoring) {
         require(move_cap > 0 && move_cap <= 100'000, "a game's move cap is between 1 and 100,000");
         require(!views.empty(), "a game needs a view");
+        const int players = views[0].sides;
+        require(std::ranges::count(views, players, &View::sides) == std::ssize(views) &&
+                    (is_scoring || (players == 2 && !has_rewards)),
+                "the views and the scores do not fit the players");
         return GameInfo{.name = std::move(name),
                         .views = std::move(views),
+                        .players = players,
+                        .has_rewards = has_rewards,
+                        .max_score = is_scoring ? HUGE_VALF : 1,
                         .move_cap = move_cap,
                         .opening_moves = opening_moves,
                         .has_chance = has_chance,
@@ -52,6 +61,8 @@ void bind_positions(py::module_& module) {
       .def("board", &AnyPosition::board)
       .def("mover", &AnyPosition::mover)
       .def("outcome", &AnyPosition::outcome)
+      .def("final_scores", &AnyPosition::final_scores)
+      .def("scores", &AnyPosition::scores)
       .def("key", &AnyPosition::key)
       .def("equals", &AnyPosition::equals)
       .def("legal_moves", &AnyPosition::legal_moves)
@@ -106,28 +117,43 @@ void bind_players(py::module_& module) {
           WithoutGil());
 }
 
-auto play_match(const AnyGame& game, const PlayerSpec& first, const PlayerSpec& second,
+// The columns of `Played`, in games/_played.py.
+auto columns_of(const std::vector<GameResult>& results, int players) {
+  std::vector<float> scores;
+  std::vector<int8_t> verdicts;
+  std::vector<uint64_t> signatures;
+  std::vector<float> by_seat;
+  std::vector<int64_t> moves;
+  std::vector<uint8_t> last_cells;
+  Scripts scripts;
+  for (const GameResult& result : results) {
+    scores.push_back(result.score);
+    verdicts.push_back(result.verdict);
+    signatures.push_back(result.signature);
+    if (!result.record) continue;
+    const GameRecord& record = *result.record;
+    by_seat.insert(by_seat.end(), record.scores.begin(), record.scores.begin() + players);
+    moves.push_back(record.moves);
+    last_cells.insert(last_cells.end(), record.last_cells.begin(), record.last_cells.end());
+    scripts.branches.insert(scripts.branches.end(), record.script.begin(), record.script.end());
+    scripts.ends.push_back(scripts.branches.size());
+  }
+  return py::make_tuple(taken(scripts.branches), taken(scripts.ends), taken(by_seat), taken(moves),
+                        taken(last_cells), taken(verdicts), taken(signatures), taken(scores));
+}
+
+auto play_match(const AnyGame& game, const std::vector<PlayerSpec>& players,
                 const AnyPosition& start, size_t games, uint64_t seed, int opening_moves,
-                size_t threads) {
+                size_t threads, float epsilon, int keeping, size_t games_per_opening) {
+  require(games_per_opening > 0, "an opening is played at least once");
   std::vector<GameResult> results;
   const auto play = [&] {
     const py::gil_scoped_release released;
-    results = game.match(first, second, start,
-                         {.games = games,
-                          .seed = seed,
-                          .opening_moves = opening_moves,
-                          .threads = threads,
-                          .partial = &results});
+    results = game.match(players, start,
+                         {games, seed, opening_moves, threads, epsilon,
+                          static_cast<Keeping>(keeping), games_per_opening, &results});
   };
-  return keeping_partial(play, [&] {
-    std::vector<float> scores;
-    std::vector<uint64_t> signatures;
-    for (const GameResult& result : results) {
-      scores.push_back(result.score);
-      signatures.push_back(result.signature);
-    }
-    return py::make_tuple(array_of<float>(scores), array_of<uint64_t>(signatures));
-  });
+  return keeping_partial(play, [&] { return columns_of(results, game.info().players); });
 }
 
 }  // namespace
@@ -141,6 +167,7 @@ void bind_games(py::module_& module) {
       .def("name", [](const AnyGame& game) { return game.info().name; })
       .def("views", [](const AnyGame& game) { return game.info().views; })
       .def("has_chance", [](const AnyGame& game) { return game.info().has_chance; })
+      .def("has_rewards", [](const AnyGame& game) { return game.info().has_rewards; })
       .def("max_score", [](const AnyGame& game) { return game.info().max_score; })
       .def("opening_moves", [](const AnyGame& game) { return game.info().opening_moves; })
       .def("start", &AnyGame::start)
@@ -148,11 +175,12 @@ void bind_games(py::module_& module) {
       .def("check_laws", &AnyGame::check_laws, WithoutGil())
       .def("player", &AnyGame::player)
       .def("match", &play_match)
+      .def("move_cap", [](const AnyGame& game) { return game.info().move_cap; })
       .def(
           "playouts",
           [](const AnyGame& game, uint64_t games, uint64_t seed) {
             const PlayoutCounts counts = game.playouts(games, seed);
-            return std::tuple(counts.steps, counts.first_wins, counts.second_wins);
+            return std::tuple(counts.steps, counts.wins, counts.scores);
           },
           WithoutGil());
   module.def("make_game", &make_game);

@@ -61,7 +61,8 @@ class PythonGame final : public UserGame {
     py::function mover;
     std::vector<py::function> cells;  // for each view
     bool cells_take_viewer;
-    Optional chances;       // gives pairs of a probability and a state; or nothing at a decision
+    Optional chances;  // gives pairs of a probability and a state; or nothing at a decision
+    Optional reward;
     Optional identity;      // for states that are not their own
     py::function in_order;  // lists a set of successors
     py::object first_of = py::module_::import("itertools").attr("islice");
@@ -90,7 +91,7 @@ class PythonGame final : public UserGame {
     const size_t before = list.size();
     for (const py::handle next : listed_successors(state)) {
       require(list.size() - before < kMostBranches, kTooMany);
-      *list.extend(1) = from_python(next);
+      *list.extend(1) = after_move(state, next);
     }
     check_branches(list.size() - before);
   }
@@ -104,7 +105,7 @@ class PythonGame final : public UserGame {
     const size_t count = py::len(listed);
     require(count <= kMostBranches, kTooMany);
     check_branches(count);
-    return from_python(py::object(listed[py::int_(rng.below(count))]));
+    return after_move(state, py::object(listed[py::int_(rng.below(count))]));
   }
 
   void chances(const State& state, Scratch<Chance<State>>& list) const override {
@@ -117,6 +118,11 @@ class PythonGame final : public UserGame {
   State sample_chance(const State& state, Rng& rng) const override {
     const py::gil_scoped_acquire gil;
     return from_python(pick_chance(rolls(state), rng));
+  }
+
+  Scores scores(const State& state) const override {
+    const py::gil_scoped_acquire gil;
+    return by_seat(call(rules_->outcome, node_of(state).state));
   }
 
   void cells(const State& state, int view, int viewer, uint8_t* out) const override {
@@ -156,9 +162,12 @@ class PythonGame final : public UserGame {
     auto node = std::make_shared<Node>();
     node->state = py::reinterpret_borrow<py::object>(state);
     if (rules_->identity) node->identify = *rules_->identity;
-    const auto mover = number_from<int64_t>(call(rules_->mover, state), "the mover is 0 or 1");
+    const auto mover = number_from<int64_t>(call(rules_->mover, state), "the mover is a number");
+    check_position(mover, 0);
     if (const py::object outcome = call(rules_->outcome, state); !outcome.is_none()) {
-      wrapped.outcome = number_from<float>(outcome, "an outcome is None or a number");
+      wrapped.outcome = info().players == 2
+                            ? number_from<float>(outcome, "an outcome is None or a number")
+                            : by_seat(outcome)[mover];
     }
     if (!wrapped.outcome && rules_->chances) {
       const py::object chances = call(*rules_->chances, state);
@@ -179,6 +188,28 @@ class PythonGame final : public UserGame {
  private:
   static constexpr size_t kMostBranches = 65'536;
   static constexpr const char* kTooMany = "broken law: a position has at most 65,536 successors";
+
+  State after_move(const State& before, py::handle state) const {
+    State after = from_python(state);
+    if (rules_->reward) {
+      const py::object paid = (*rules_->reward)(node_of(before).state, state);
+      after.reward = checked_points(number_from<float>(paid, "a reward is a number"));
+    }
+    return after;
+  }
+
+  // A lone player's score may be a plain number.
+  Scores by_seat(py::handle outcome) const {
+    const auto listed = as_array<float>(outcome);
+    if (!listed || listed->size() != info().players) {
+      reject("broken law: an outcome is None or a score for each of the " +
+             std::to_string(info().players) + " players, not " +
+             py::repr(outcome).cast<std::string>());
+    }
+    Scores scores{};
+    std::ranges::transform(span_of(*listed), scores.begin(), checked_points);
+    return scores;
+  }
 
   py::object listed_successors(const State& state) const {
     py::object listed = call(rules_->successors, node_of(state).state);
@@ -256,19 +287,20 @@ const UserGame& user_rules(const ErasedGame& game) {
 }  // namespace
 
 void bind_python_game(py::module_& module) {
-  module.def("python_game",
-             [](const GameInfo& info, py::object start, py::function successors,
-                py::function outcome, py::function mover, std::vector<py::function> cells,
-                bool cells_take_viewer, PythonGame::Optional chances, PythonGame::Optional identity,
-                py::function in_order, py::object texts) -> std::shared_ptr<AnyGame> {
-               require(cells.size() == info.views.size(), "each view needs its cells");
-               PythonGame::Rules rules{
-                   std::move(start),   std::move(successors), std::move(outcome),
-                   std::move(mover),   std::move(cells),      cells_take_viewer,
-                   std::move(chances), std::move(identity),   std::move(in_order)};
-               return with_shared_loops(
-                   std::make_shared<PythonGame>(info, std::move(rules), std::move(texts)));
-             });
+  module.def(
+      "python_game",
+      [](const GameInfo& info, py::object start, py::function successors, py::function outcome,
+         py::function mover, std::vector<py::function> cells, bool cells_take_viewer,
+         PythonGame::Optional chances, PythonGame::Optional reward, PythonGame::Optional identity,
+         py::function in_order, py::object texts) -> std::shared_ptr<AnyGame> {
+        require(cells.size() == info.views.size(), "each view needs its cells");
+        PythonGame::Rules rules{std::move(start),   std::move(successors), std::move(outcome),
+                                std::move(mover),   std::move(cells),      cells_take_viewer,
+                                std::move(chances), std::move(reward),     std::move(identity),
+                                std::move(in_order)};
+        return with_shared_loops(
+            std::make_shared<PythonGame>(info, std::move(rules), std::move(texts)));
+      });
   module.def(
       "plane_reader",
       [](py::function observe, const Array<float>& tensor, std::array<std::vector<int>, 2> states,

@@ -82,9 +82,21 @@ class UserGame : public ErasedGame {
         saturates_(texts.attr("states_are_estimated").cast<bool>()),
         texts_(share(std::move(texts))) {}
 
-  static void check_position(int64_t mover, float outcome) {
-    require(mover == 0 || mover == 1, "broken law: the mover is 0 or 1");
-    require(!(std::abs(outcome) > 1), "broken law: an outcome is between -1 and 1");
+  void check_position(int64_t mover, float outcome) const {
+    const int players = info().players;
+    if (mover < 0 || mover >= players) [[unlikely]] {
+      reject("broken law: the mover is " + std::string(players == 2 ? "0 or " : "from 0 to ") +
+             std::to_string(players - 1));
+    }
+    require(!std::isinf(outcome), "broken law: an outcome is a finite number");
+    require(!(std::abs(outcome) > info().max_score),
+            "broken law: an outcome is between -1 and 1, unless the rules set a higher max_score "
+            "or random games show a higher outcome");
+  }
+
+  static float checked_points(float points) {
+    require(std::isfinite(points), "broken law: rewards and scores are finite numbers");
+    return points;
   }
 
   static void check_branches(size_t count) {

@@ -27,6 +27,9 @@ class AnyPosition {
   virtual std::string board() const = 0;
   virtual int mover() const = 0;
   virtual std::optional<float> outcome() const = 0;
+  // By seat: the final scores, or none yet; and all that has been gained so far.
+  virtual std::vector<float> final_scores() const = 0;
+  virtual std::vector<float> scores() const = 0;
   virtual uint64_t key() const = 0;
   virtual bool equals(const AnyPosition& other) const = 0;
   virtual std::vector<std::string> legal_moves() const = 0;
@@ -128,7 +131,7 @@ class AnyGame {
   virtual std::unique_ptr<AnyGameBatch> batch(const AnyPosition& start,
                                               const MatchSettings& settings) const = 0;
   virtual ActorFactory actors(const SelfPlayOptions& options) const = 0;
-  virtual std::vector<GameResult> match(const PlayerSpec& first, const PlayerSpec& second,
+  virtual std::vector<GameResult> match(const std::vector<PlayerSpec>& players,
                                         const AnyPosition& start,
                                         const MatchSettings& settings) const = 0;
 };

@@ -91,11 +91,11 @@ class GameOf final : public AnyGame {
     };
   }
 
-  std::vector<GameResult> match(const PlayerSpec& first, const PlayerSpec& second,
-                                const AnyPosition& start,
+  std::vector<GameResult> match(const std::vector<PlayerSpec>& players, const AnyPosition& start,
                                 const MatchSettings& settings) const override {
+    require(std::ssize(players) == players_of(*game_), "a match needs a player for each seat");
     return Match<G>(history_of(&start), settings).play([&](int which) {
-      return make_player(game_, which == 0 ? first : second);
+      return make_player(game_, players[which]);
     });
   }
 

@@ -28,6 +28,12 @@ class PositionOf final : public AnyPosition {
     const Outcome outcome = history_.outcome();
     return outcome ? std::optional(*outcome) : std::nullopt;
   }
+  std::vector<float> final_scores() const override {
+    const Outcome outcome = history_.outcome();
+    if (!outcome) return {};
+    return by_seat(tdplay::final_scores(*game_, history_.state(), *outcome));
+  }
+  std::vector<float> scores() const override { return by_seat(history_.scores()); }
   uint64_t key() const override {
     if constexpr (requires { game_->lasting_key(history_.state()); })
       return game_->lasting_key(history_.state());
@@ -46,6 +52,9 @@ class PositionOf final : public AnyPosition {
 
   std::unique_ptr<AnyPosition> play(const std::string& move) const override {
     auto next = std::make_unique<PositionOf>(*this);
+    // A game for one may last thousands of moves, and each position would hold a copy of them all.
+    constexpr size_t kMostKept = 32;
+    if (players_of(*game_) == 1 && history_.states().size() > kMostKept) next->history_.forget();
     next->history_.play(std::string_view(move));
     return next;
   }
@@ -90,6 +99,10 @@ class PositionOf final : public AnyPosition {
   }
 
  private:
+  std::vector<float> by_seat(const Scores& scores) const {
+    return {scores.begin(), scores.begin() + players_of(*game_)};
+  }
+
   std::unique_ptr<AnyPosition> with_dice(const StateOf<G>& rolled) const {
     auto next = std::make_unique<PositionOf>(*this);
     next->history_.set_dice(rolled);

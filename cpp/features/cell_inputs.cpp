@@ -24,7 +24,7 @@ class CellInputs final : public SinkEncoder<CellInputs> {
       : places_{.cells = view.cells(),
                 .states = static_cast<size_t>(std::ranges::max(view.states))},
         side_stride_(per_side ? static_cast<uint32_t>(inputs) : 0),
-        inputs_(inputs + side_stride_) {
+        inputs_(inputs + side_stride_ * (view.sides - 1)) {
     require(inputs > 0 && inputs_ <= kMaxInputs, "the number of inputs is out of range");
     require(std::ranges::equal(table, view.states, {}, std::ranges::ssize),
             "the input table does not match the cells");
@@ -50,7 +50,7 @@ class CellInputs final : public SinkEncoder<CellInputs> {
 
   size_t inputs() const override { return inputs_; }
   size_t active() const override { return places_.cells; }
-  bool per_side() const override { return side_stride_ > 0; }
+  bool per_side() const override { return inputs_ == 2 * size_t{side_stride_}; }
 
   template <class Sink>
   void write(const uint8_t* observation, Sink& sink) const {

@@ -21,7 +21,7 @@ class Encoder {
   // About how many inputs are active at once, which sets the scale of weights and steps.
   virtual size_t active() const = 0;
 
-  // Whether the two sides to move have no input in common.
+  // Whether there are two sides to move, which have no input in common.
   virtual bool per_side() const { return false; }
 
   // Adds one whole position, as the base or as an item.

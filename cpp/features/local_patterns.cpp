@@ -126,7 +126,7 @@ std::vector<LocalPatterns::Input> meanings(const View& view, const CellInputTabl
 
 LocalPatterns::LocalPatterns(const View& view, const CellInputTable& table, size_t inputs,
                              bool per_side, size_t length)
-    : sides(per_side ? 2 : 1),
+    : sides(per_side ? view.sides : 1),
       inputs(meanings(view, table, inputs, sides)),
       on_empty_board(view.coordinates.size()),
       reach(cells()) {

@@ -16,7 +16,7 @@ namespace {
 class NTuples final : public SinkEncoder<NTuples> {
  public:
   NTuples(const View& view, const Tuples& tuples, bool symmetric, bool per_side)
-      : per_side_(per_side),
+      : per_side_(per_side && view.sides == 2),
         cells_(view.cells()),
         readers_(tuples.size() * (symmetric ? view.symmetries.size() : 1)),
         padded_(round_up(readers_, kLanes)),
@@ -40,15 +40,13 @@ class NTuples final : public SinkEncoder<NTuples> {
       inputs_ += numbering.rows;
       require(inputs_ <= kMaxInputs / 2, kTuplesTooLarge);
     }
-    for (uint8_t side = 0; side < 2; ++side) {
-      last_[side] = {.observation = std::vector<uint8_t>(view.observation_size()),
-                     .rows = first_rows};
-      last_[side].observation[cells_] = side;
+    require(!per_side || inputs_ * view.sides <= kMaxInputs, kTuplesTooLarge);
+    for (int side = 0; side < view.sides; ++side) {
+      last_.push_back({std::vector<uint8_t>(view.observation_size()), first_rows});
+      last_.back().observation[cells_] = static_cast<uint8_t>(side);
+      for (uint32_t& row : first_rows) row += per_side ? static_cast<uint32_t>(inputs_) : 0;
     }
-    if (per_side) {
-      for (uint32_t& row : last_[1].rows) row += static_cast<uint32_t>(inputs_);
-      inputs_ *= 2;
-    }
+    if (per_side) inputs_ *= view.sides;
   }
 
   size_t inputs() const override { return inputs_; }
@@ -63,6 +61,7 @@ class NTuples final : public SinkEncoder<NTuples> {
   template <class Sink>
   void write_successors(const CellBatch& successors, Sink& sink) {
     const uint32_t* rows = read(successors.base.data());
+    if (states_ > kMostStatesInEffects) return write_whole(rows, successors, sink);
     // Asking for every weight first lets their cache misses overlap.
     if (inputs_ > kMostRowsInCache) {
       for (const uint32_t row : std::span(rows, readers_)) sink.expect(row);
@@ -83,6 +82,7 @@ class NTuples final : public SinkEncoder<NTuples> {
   static constexpr size_t kLanes = 32;
   static constexpr uint32_t kEffects = 4096;
   static constexpr size_t kMostRowsInCache = 1 << 21;
+  static constexpr size_t kMostStatesInEffects = 8;
 
   struct Reading {
     std::vector<uint8_t> observation;
@@ -115,6 +115,23 @@ class NTuples final : public SinkEncoder<NTuples> {
     sink.open(readers_);
     for (const uint32_t row : std::span(rows, readers_)) sink.add(row, 1);
     sink.close();
+  }
+
+  // Where cells have many states, the same changes seldom come twice. The base stays empty.
+  template <class Sink>
+  void write_whole(const uint32_t* base, const CellBatch& successors, Sink& sink) {
+    rises_.resize(successors.ends.size() * padded_);
+    uint32_t* rows = rises_.data();
+    successors.for_each_item([&](std::span<const CellChange> changes) {
+      std::copy_n(base, padded_, rows);
+      move_rows(changes, rows);
+      for (const uint32_t row : std::span(rows, readers_)) sink.expect(row);
+      rows += padded_;
+    });
+    sink.open(0);
+    sink.close();
+    for (const uint32_t* item = rises_.data(); item != rows; item += padded_)
+      write_rows(item, sink);
   }
 
   // The same changes shift the same readers by the same amounts in any position, and a game has few
@@ -168,7 +185,7 @@ class NTuples final : public SinkEncoder<NTuples> {
   size_t states_;
   std::vector<uint32_t> offsets_;  // [cell][state][reader]; 0 where the reader lacks the cell
 
-  std::array<Reading, 2> last_;  // by side
+  std::vector<Reading> last_;  // by side
   std::vector<CellChange> changes_;
   std::vector<Effect> effects_;
   std::vector<uint32_t> rises_;

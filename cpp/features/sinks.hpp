@@ -54,7 +54,7 @@ class SummingSink {
 
   void open(size_t /*most_features*/) { parts_ = {next_ == first_ ? 0 : *first_, 0, 0}; }
   void expect(uint32_t row) const { prefetch(weights_ + row); }
-  void add(uint32_t row, float value) { take(value * weights_[row]); }
+  void add(uint32_t row, float value) { take(value * weight(row)); }
   void add_run(const FeatureRun& run, const Feature* rest, uint32_t offset) {
     for (size_t index = 0; index < run.count; ++index) {
       const Feature feature =
@@ -62,10 +62,11 @@ class SummingSink {
       add(feature.row + offset, feature.value);
     }
   }
-  void replace(uint32_t old_row, uint32_t new_row) { take(weights_[new_row] - weights_[old_row]); }
+  void replace(uint32_t old_row, uint32_t new_row) { take(weight(new_row) - weight(old_row)); }
   void close() { *next_++ = parts_[0] + parts_[1] + parts_[2]; }
 
  private:
+  float weight(uint32_t row) const { return load_shared(weights_[row]); }
   // The parts take turns, so that one addition need not wait for the last.
   void take(float term) { parts_ = {parts_[1], parts_[2], parts_[0] + term}; }
 

@@ -24,7 +24,7 @@ class StateKeys final : public SinkEncoder<StateKeys<Lanes>> {
  public:
   StateKeys(const View& view, size_t images, std::shared_ptr<StateIndex> index)
       : cells_(view.cells()),
-        states_(std::max(2, std::ranges::max(view.states))),
+        states_(std::max({2, view.sides, std::ranges::max(view.states)})),
         terms_((cells_ + 1) * states_),
         index_(std::move(index)) {
     for (size_t cell = 0; cell <= cells_; ++cell) {

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "games/outcome.hpp"
 #include "support/errors.hpp"
 
 namespace tdplay {
@@ -69,6 +70,7 @@ void check_view(const View& view) {
   require(view.cells() > 0 && view.cells() <= kMostCells, "a game has between 1 and 4,096 cells");
   require(std::ranges::min(view.states) > 0 && std::ranges::max(view.states) <= 256,
           "a cell has between 1 and 256 states");
+  require(view.sides >= 1 && view.sides <= kMostPlayers, "a game has between 1 and 8 players");
   require(view.measures <= view.cells(), "there are more measures than cells");
   require(view.coordinates.size() <= view.cells() - view.measures,
           "the board has more cells than those that are not measures");
@@ -127,7 +129,8 @@ void check_records(const View& view, std::span<const uint8_t> records, size_t re
   require(records.size() % record_size == 0, "the records have the wrong size");
   for (size_t first = 0; first < records.size(); first += record_size) {
     for (size_t cell = 0; cell < view.observation_size(); ++cell) {
-      const int states = cell < view.cells() ? view.states[cell] : (cell == view.cells() ? 2 : 1);
+      const int states =
+          cell < view.cells() ? view.states[cell] : (cell == view.cells() ? view.sides : 1);
       require(records[first + cell] < states, "a record holds an impossible position");
     }
   }

@@ -40,6 +40,7 @@ struct View {
   std::vector<Cell> coordinates = {};  // of the first cells; any others lie beside the board
   Gravity gravity = {};
   size_t measures = 0;  // how many of the last cells hold amounts, and have no place on the board
+  int sides = 2;        // that can be to move
 
   size_t cells() const { return states.size(); }
   // The rows and columns of the board.

@@ -85,6 +85,12 @@ class RandomGames {
     }
   }
 
+  // The same for a scoring game: what each side gains from here on.
+  Scores collect(const StateOf<G>& state, uint32_t moves, Rng& rng) {
+    finish_with_history(state, moves, rng);
+    return history_.scores();
+  }
+
   uint64_t steps() const { return steps_; }
 
  private:
@@ -99,6 +105,7 @@ class RandomGames {
     for (history_.roll_if_due(rng); !(outcome = history_.outcome()); history_.roll_if_due(rng)) {
       if (moves + history_.moves() >= move_cap_) break;
       history_.play(random_successor(game_, history_.state(), rng, scratch_));
+      if (MayScore<G> && history_.moves() % 1024 == 0) poll_interrupt();
     }
     steps_ += history_.moves();
     return score_for(0, game_, history_.state(), outcome.value_or(0));
@@ -112,9 +119,16 @@ class RandomGames {
 };
 
 struct PlayoutCounts {
+  void add(const Scores& game, int players) {
+    for (int side = 0; side < players; ++side) {
+      wins[side] += verdict(game, players, side) > 0 ? 1 : 0;
+      scores[side] += game[side];
+    }
+  }
+
   uint64_t steps = 0;
-  uint64_t first_wins = 0;
-  uint64_t second_wins = 0;
+  std::array<uint64_t, kMostPlayers> wins{};
+  std::array<double, kMostPlayers> scores{};  // summed
 };
 
 template <Game G>
@@ -124,9 +138,12 @@ template <Game G>
   PlayoutCounts counts;
   for (uint64_t number = 0; number < games; ++number) {
     if (number % 128 == 0) poll_interrupt();
-    const float score = player.finish(game.start(), 0, rng);
-    counts.first_wins += score > 0 ? 1 : 0;
-    counts.second_wins += score < 0 ? 1 : 0;
+    if (is_scoring(game)) {
+      counts.add(player.collect(game.start(), 0, rng), players_of(game));
+    } else {
+      const float score = player.finish(game.start(), 0, rng);
+      counts.add({score, -score}, 2);
+    }
   }
   counts.steps = player.steps();
   return counts;

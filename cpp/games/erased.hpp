@@ -7,7 +7,8 @@
 
 namespace tdplay {
 
-// Beside the members of `Game`, the rules need `read_board`, the inverse of `board`.
+// Beside the members of `Game`, the rules need `read_board`, the inverse of `board`. It must
+// also read their `brief_board`, or without one the marks of their board.
 template <Game G>
 class Erased final : public ErasedGame {
   using Own = StateOf<G>;
@@ -22,7 +23,7 @@ class Erased final : public ErasedGame {
   void successors(const State& state, Scratch<State>& list) const override {
     States<G>& own = scratch();
     list_successors(game_, unwrapped(state), own);
-    for (State* out = list.extend(own.size()); const Own& next : own) wrap(next, *out++);
+    for (State* out = list.extend(own.size()); const Own& next : own) wrap(next, *out++, &state);
   }
 
   void chances(const State& state, Scratch<Chance<State>>& list) const override {
@@ -31,6 +32,15 @@ class Erased final : public ErasedGame {
       game_.chances(unwrapped(state), own);
       for (const auto& [next, probability] : own) list.push_back({wrapped(next), probability});
     }
+  }
+
+  State sample_chance(const State& state, Rng& rng) const override {
+    return wrapped(tdplay::sample_chance(game_, unwrapped(state), rng));
+  }
+
+  Scores scores(const State& state) const override {
+    if constexpr (HasScores<G>) return game_.scores(unwrapped(state));
+    return {};
   }
 
   void cells(const State& state, int view, int viewer, uint8_t* out) const override {
@@ -46,7 +56,7 @@ class Erased final : public ErasedGame {
   }
 
   State random_successor(const State& state, Rng& rng, Scratch<State>& /*list*/) const override {
-    return wrapped(tdplay::random_successor(game_, unwrapped(state), rng, scratch()));
+    return wrapped(tdplay::random_successor(game_, unwrapped(state), rng, scratch()), &state);
   }
   bool wins_at_once(const State& state, Scratch<State>& /*list*/) const override {
     return tdplay::wins_at_once(game_, unwrapped(state), scratch());
@@ -62,10 +72,14 @@ class Erased final : public ErasedGame {
     return game_.move_name(unwrapped(parent), unwrapped(child));
   }
   State play(const State& state, std::string_view move) const override {
-    return wrapped(game_.play(unwrapped(state), move));
+    return wrapped(game_.play(unwrapped(state), move), &state);
   }
   std::string board(const State& state) const override { return game_.board(unwrapped(state)); }
-  std::string write_state(const State& state) const override { return board_marks(board(state)); }
+  std::string write_state(const State& state) const override {
+    if constexpr (requires { game_.brief_board(unwrapped(state)); })
+      return game_.brief_board(unwrapped(state));
+    return board_marks(board(state));
+  }
   State read_state(std::string_view text) const override { return wrapped(game_.read_board(text)); }
 
  private:
@@ -80,15 +94,17 @@ class Erased final : public ErasedGame {
   }
 
   // `out` is new, or holds an earlier state of this game, so the bytes that are left are zero.
-  void wrap(const Own& own, State& out) const {
+  void wrap(const Own& own, State& out, [[maybe_unused]] const State* moved_from) const {
     std::memcpy(out.bytes.data(), &own, sizeof own);
     out.outcome = game_.outcome(own);
     out.mover = static_cast<uint8_t>(game_.mover(own));
     out.is_chance = tdplay::is_chance(game_, own);
+    if constexpr (HasRewards<G>)
+      out.reward = moved_from == nullptr ? 0 : game_.reward(unwrapped(*moved_from), own);
   }
-  State wrapped(const Own& own) const {
+  State wrapped(const Own& own, const State* moved_from = nullptr) const {
     State state;
-    wrap(own, state);
+    wrap(own, state, moved_from);
     return state;
   }
 

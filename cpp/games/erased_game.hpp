@@ -27,6 +27,7 @@ struct ErasedState {
 
   alignas(8) std::array<uint8_t, kBytes> bytes{};  // zero past the game's size
   Outcome outcome;
+  float reward = 0;  // of the move that led here; 0 after dice
   uint8_t mover = 0;
   bool is_chance = false;
   std::shared_ptr<const HeldState> held;
@@ -49,6 +50,7 @@ class ErasedGame {
   virtual State start() const = 0;
   virtual void successors(const State& state, Scratch<State>& list) const = 0;
   virtual void chances(const State& state, Scratch<Chance<State>>& list) const = 0;
+  virtual Scores scores(const State& state) const = 0;
   virtual void cells(const State& state, int view, int viewer, uint8_t* out) const = 0;
   virtual std::vector<std::string> move_names(const State& state) const = 0;
   virtual std::string move_name(const State& parent, const State& child) const = 0;

@@ -1,8 +1,11 @@
 // What a game must provide, and the laws it must keep. laws.hpp checks them.
 //
-// A game has two sides, 0 and 1, and is zero-sum. A move is a whole turn, and is identified by the
-// position it leads to. A pass is a move that changes only the mover; an extra turn is a move that
-// leaves the mover as it was.
+// A game has one to eight sides, numbered from 0. With two it is zero-sum. A move is a whole turn,
+// and is identified by the position it leads to. A pass is a move that changes only the mover; an
+// extra turn is a move that leaves the mover as it was.
+//
+// Most games are two sides' contests for a win. Any other is a scoring game, in which each side
+// collects its rewards and its final score. Only `ErasedGame` can be one.
 //
 //  1. An unfinished position has at least one successor, and no two are equal.
 //  2. `outcome` is the score for the side to move, at most `max_score` in size.
@@ -31,13 +34,17 @@ namespace tdplay {
 struct GameInfo {
   std::string name;
   std::vector<View> views;  // the first is the plain board
-  float max_score = 1;
+  int players = 2;
+  bool has_rewards = false;
+  float max_score = 1;          // infinite in a scoring game
   uint32_t move_cap = 10'000;   // a game that reaches this many moves is drawn
   uint32_t quiet_move_cap = 0;  // and so is one with this many quiet moves in a row
   int opening_moves = 0;        // random moves that vary the games of a match
   bool has_chance = false;
   bool spaced_moves = false;  // whether a list of moves needs spaces between them
   bool solvable = false;      // small enough for plain minimax
+
+  bool is_scoring() const { return std::isinf(max_score); }
 };
 
 template <class G>
@@ -101,6 +108,22 @@ concept HasChanges = requires(const G game, const StateOf<G> state, int view, Ce
   { game.changes(state, state, view, out) } -> std::same_as<CellChange*>;
 };
 
+// Optional in the rules of a scoring game: what a move pays the side that makes it.
+template <class G>
+concept HasRewards = requires(const G game, const StateOf<G> state) {
+  { game.reward(state, state) } -> std::same_as<float>;
+};
+
+// Needed with three or more sides: the final score of each.
+template <class G>
+concept HasScores = requires(const G game, const StateOf<G> state) {
+  { game.scores(state) } -> std::same_as<Scores>;
+};
+
+// The loops leave out all that scoring games need, unless states keep what their move paid.
+template <class G>
+concept MayScore = HasScores<G> && requires(const StateOf<G> state) { state.reward; };
+
 // The rest of this file is what the loops call. Each function uses the game's member of the same
 // name where there is one, as a shortcut, and the plain rules otherwise.
 
@@ -108,6 +131,27 @@ template <Game G>
 bool is_chance(const G& game, const StateOf<G>& state) {
   if constexpr (HasChance<G>) return game.is_chance(state);
   return false;
+}
+
+template <Game G>
+bool is_scoring(const G& game) {
+  return MayScore<G> && game.info().is_scoring();
+}
+
+template <Game G>
+int players_of(const G& game) {
+  return MayScore<G> ? game.info().players : 2;
+}
+
+// Each side's final score, from that of the side to move. A game that a cap ends is worth nothing.
+template <Game G>
+Scores final_scores(const G& game, const StateOf<G>& state, float outcome) {
+  if constexpr (MayScore<G>) {
+    if (game.info().players > 2) return game.outcome(state) ? game.scores(state) : Scores{};
+  }
+  Scores scores{};
+  add_score(scores, players_of(game), game.mover(state), outcome);
+  return scores;
 }
 
 // Whether a capture must be made, so that the board does not show what the position is worth.
@@ -186,7 +230,7 @@ StateOf<G> random_successor(const G& game, const StateOf<G>& state, Rng& rng, St
   }
 }
 
-// The one change of side: a score for the side to move in `state`, as `side` sees it.
+// For two sides: a score for the side to move in `state`, as `side` sees it.
 template <Game G>
 float score_for(int side, const G& game, const StateOf<G>& state, float score) {
   return game.mover(state) == side ? score : -score;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -56,13 +57,20 @@ class GameHistory {
     states_.assign(1, first);
     unrolled_.clear();
     moves_ = 0;
+    earlier_rewards_ = {};
+  }
+  // Keeps only the present position, with the count of moves and what they have paid.
+  void forget() {
+    earlier_rewards_ = rewards();
+    states_.erase(states_.begin(), states_.end() - 1);
+    unrolled_.clear();
   }
   void play(const State& next) {
     states_.push_back(next);
     ++moves_;
   }
   void undo() {
-    while (HasChance<G> && !unrolled_.empty() && unrolled_.back().move == moves_)
+    while (HasChance<G> && !unrolled_.empty() && unrolled_.back().place + 1 == states_.size())
       unrolled_.pop_back();
     states_.pop_back();
     --moves_;
@@ -70,7 +78,7 @@ class GameHistory {
 
   // Dice replace the position that waited for them, so that `states` has one entry a move.
   void set_dice(const State& rolled) {
-    unrolled_.push_back({.state = states_.back(), .move = moves_});
+    unrolled_.push_back({.state = states_.back(), .place = states_.size() - 1});
     try_dice(rolled);
   }
   // For a search, which will undo the move: it leaves no record.
@@ -91,16 +99,26 @@ class GameHistory {
       if (const State* last = std::exchange(before, &after)) visit(*last, after);
     };
     auto unrolled = unrolled_.begin();
-    for (size_t move = 0; move < states_.size(); ++move) {
-      for (; unrolled != unrolled_.end() && unrolled->move == move; ++unrolled)
+    for (size_t place = 0; place < states_.size(); ++place) {
+      for (; unrolled != unrolled_.end() && unrolled->place == place; ++unrolled)
         reach(unrolled->state);
-      reach(states_[move]);
+      reach(states_[place]);
     }
   }
 
   Outcome outcome() const { return outcome_at(state(), states_.size() - 1, moves_); }
   Outcome outcome_after(const State& next) const {
     return outcome_at(next, states_.size(), moves_ + 1);
+  }
+
+  // What each side has gained so far: its rewards, and its final score if the game is over.
+  Scores scores() const {
+    Scores scores = rewards();
+    if (const Outcome ended = outcome()) {
+      const Scores last = final_scores(*game_, state(), *ended);
+      std::ranges::transform(scores, last, scores.begin(), std::plus());
+    }
+    return scores;
   }
 
   // Plays a move as a user typed it.
@@ -189,8 +207,19 @@ class GameHistory {
   }
 
  private:
+  Scores rewards() const {
+    Scores paid = earlier_rewards_;
+    if constexpr (MayScore<G>) {
+      if (!game_->info().has_rewards) return paid;
+      for_each_step([&](const State& before, const State& after) {
+        add_score(paid, players_of(*game_), game_->mover(before), after.reward);
+      });
+    }
+    return paid;
+  }
+
   const State& first_state() const {
-    return !unrolled_.empty() && unrolled_[0].move == 0 ? unrolled_[0].state : states_[0];
+    return !unrolled_.empty() && unrolled_[0].place == 0 ? unrolled_[0].state : states_[0];
   }
 
   std::string listed_name(const State& before, const State& after) const {
@@ -214,7 +243,7 @@ class GameHistory {
 
   struct Unrolled {
     State state;
-    uint32_t move;
+    size_t place;  // in `states_`
   };
 
   // `earlier` counts the states that come before this one.
@@ -238,6 +267,7 @@ class GameHistory {
   uint32_t moves_ = 0;
   std::vector<State> states_;
   std::vector<Unrolled> unrolled_;
+  Scores earlier_rewards_{};
 };
 
 // Anything that chooses moves. An instance serves one thread.

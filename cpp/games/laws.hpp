@@ -82,7 +82,7 @@ class LawChecker {
 
   void check_position() const {
     const State& state = history_.state();
-    law(history_.mover() == 0 || history_.mover() == 1, "the mover is 0 or 1");
+    law(history_.mover() >= 0 && history_.mover() < players_of(game_), "the mover is a player");
     law(std::abs(history_.outcome().value_or(0)) <= game_.info().max_score,
         "an outcome is no larger than the game's highest score");
     for (int view = 0; view < views(); ++view) {
@@ -150,6 +150,7 @@ class LawChecker {
       law(names[index] == game_.move_name(state, next), "moves are named in order");
       const State reread = game_.play(state, names[index]);
       law(reread == next, "a move's name reads back as that move");
+      if constexpr (MayScore<G>) law(reread.reward == next.reward, "a move always pays the same");
       law(game_.key(reread) == game_.key(next), "equal positions have equal keys");
     }
     law(std::ranges::count(successors, random_successor(game_, state, rng_, scratch_)) == 1,

@@ -2,6 +2,8 @@
 // than a move of a small game; this stays in a register.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -20,6 +22,23 @@ class Outcome {
  private:
   float score_ = std::numeric_limits<float>::quiet_NaN();
 };
+
+inline constexpr int kMostPlayers = 8;
+using Scores = std::array<float, kMostPlayers>;  // by seat
+
+// What one of two sides gains, the other loses.
+inline void add_score(Scores& scores, int players, int side, float amount) {
+  scores[side] += amount;
+  if (players == 2) scores[1 - side] -= amount;
+}
+
+// 1 if the side is alone at the top, 0 if it shares that place, and otherwise -1.
+inline int verdict(const Scores& scores, int players, int side) {
+  float others = -HUGE_VALF;
+  for (int other = 0; other < players; ++other)
+    others = other == side ? others : std::max(others, scores[other]);
+  return (scores[side] > others ? 1 : 0) - (scores[side] < others ? 1 : 0);
+}
 
 // The whole scores that the rules still allow, for one side.
 struct ScoreRange {

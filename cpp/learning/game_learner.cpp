@@ -11,7 +11,8 @@ GameLearner::GameLearner(const ValueFunction& function, const Method& method)
       samples(function.observation_size, function.head.width()),
       function_(function),
       head_(function.head),
-      method_(method) {}
+      method_(method),
+      is_scoring_(function.game->is_scoring()) {}
 
 void GameLearner::set_clock(const Clock& clock) {
   lambda_ = method_.lambda.at(clock);
@@ -20,6 +21,8 @@ void GameLearner::set_clock(const Clock& clock) {
 
 void GameLearner::begin_game() {
   steps_.clear();
+  paid_.clear();
+  unrecorded_ = {};
   observations_.clear();
   last_step_ = {-1, -1};
   if (!method_.online || lambda_ == 0) return;
@@ -31,17 +34,34 @@ void GameLearner::record(const Decision& decision) {
       std::exchange(last_step_[chain_of(decision.decider)], static_cast<int>(steps_.size()));
   observations_.extend(function_.observation_size);
   steps_.push_back({.decision = decision, .earlier = earlier});
+  if (is_scoring_) add_payments(steps_.back().decision);
   if (method_.online && earlier >= 0) learn_online(steps_.back());
 }
 
-void GameLearner::end_game(float score) {
+void GameLearner::note_reward(int side, float points) {
+  add_score(unrecorded_, function_.game->players, side, points);
+}
+
+void GameLearner::add_payments(Decision& decision) {
+  const Estimate others = head_.of_scores(std::exchange(unrecorded_, {}), decision.decider);
+  decision.chosen += others;
+  decision.expected += others;
+  paid_.push_back(others + head_.exactly(decision.reward));
+}
+
+void GameLearner::add_sample(size_t step, const Estimate& target) {
+  const int decider = steps_[step].decision.decider;
+  samples.add(observation(step), head_.seen_by(mover_after(step), decider, target).data());
+}
+
+void GameLearner::end_game(const Scores& scores) {
   for (const int last : last_step_) {
     if (last < 0) continue;
     const Decision& decision = steps_[last].decision;
     const int side = decision.decider;
-    const Estimate result =
-        head_.exactly(score == 0 ? function_.draw : (side == 0 ? score : -score));
-    if (!decision.learnable && (decision.chosen == result).all()) continue;
+    const bool is_draw = !is_scoring_ && scores[side] == 0;
+    const Estimate result = is_draw ? head_.exactly(function_.draw) : head_.of_scores(scores, side);
+    if (!decision.learnable && (is_scoring_ || (decision.chosen == result).all())) continue;
     // The game was ended by a move outside this chain, which the chain sees as one last step.
     next_observation();
     record({.chosen = result,
@@ -67,18 +87,17 @@ void GameLearner::cut_game() {
       returns[earlier] = decision.chosen;
       continue;
     }
-    const Estimate later = seen_by(decision.decider, next.decider, returns[index]);
-    const Estimate taken =
-        decision.averaged ? decision.chosen : seen_by(decision.decider, next.decider, next.chosen);
-    returns[earlier] = head_.discounted(
-        continued(target(decision, next), taken, later, is_cut(next) ? 0 : lambda_),
-        function_.discount);
+    const Estimate later = head_.seen_by(decision.decider, next.decider, returns[index]);
+    const Estimate taken = decision.averaged
+                               ? averaged(earlier)
+                               : head_.seen_by(decision.decider, next.decider, next.chosen);
+    Estimate ahead =
+        head_.discounted(continued(target(earlier, next), taken, later, is_cut(next) ? 0 : lambda_),
+                         function_.discount);
     // Surprises that add up can pass the highest score, which no weights could reach.
-    if (method_.exploration == Exploration::correct)
-      returns[earlier] = head_.bounded(returns[earlier]);
-    if (!decision.learnable) continue;
-    samples.add(observation(earlier),
-                seen_by(mover_after(earlier), decision.decider, returns[earlier]).data());
+    if (method_.exploration == Exploration::correct) ahead = head_.bounded(ahead);
+    returns[earlier] = paid(earlier) + ahead;
+    if (decision.learnable) add_sample(earlier, ahead);
   }
 }
 
@@ -91,10 +110,15 @@ void GameLearner::learn_online(const Step& step) {
   const auto sign = [](int side) { return side == 0 ? 1.0F : -1.0F; };
   Workspace& workspace = *evaluator.workspace;
 
+  if (head_.width() > 1) {  // there is no trace of several outputs, so λ is 0
+    if (!is_skipped(next) && decision.learnable)
+      add_sample(step.earlier, head_.discounted(target(step.earlier, next), function_.discount));
+    return fit_own_samples();
+  }
   if (!is_skipped(next)) {
     float raw = 0;
     float scale = 0;
-    float value = sign(decision.decider) * decision.chosen[0];
+    float value = sign(decision.decider) * afterstate(step.earlier)[0];
     if (decision.learnable) {
       evaluator.features.clear_without_base();
       evaluator.encoder->admit(observation(step.earlier), evaluator.features);
@@ -106,7 +130,7 @@ void GameLearner::learn_online(const Step& step) {
         workspace.add_to_trace(chain, evaluator.features, 0, scale, /*replacing=*/false);
     }
     const float error =
-        function_.discount * sign(decision.decider) * target(decision, next)[0] - value;
+        function_.discount * sign(decision.decider) * target(step.earlier, next)[0] - value;
     errors.note(raw, error);
     if (lambda_ > 0) {
       workspace.follow_trace(chain, error, step_size_);

@@ -35,10 +35,11 @@ struct Method {
   bool symmetric = false;          // whether each position is learnt under a random symmetry
 };
 
-// Estimates are for the side that decided.
+// Estimates are for the side that decided, and include the move's reward.
 struct Decision {
   Estimate chosen;
   Estimate expected;  // from the best move, or a slip
+  float reward = 0;
   int decider;
   bool explored;
   bool learnable;         // whether the model is ever asked about the observed position
@@ -56,8 +57,9 @@ class GameLearner {
   // Room for the observation of the position that the next decision leads to.
   uint8_t* next_observation() { return observations_.room(function_.observation_size); }
   void record(const Decision& decision);
-  // `score` is the outcome for side 0.
-  void end_game(float score);
+  // For a move that an opponent makes.
+  void note_reward(int side, float points);
+  void end_game(const Scores& scores);
   // The game stops early, so its last estimates stand in for the rest.
   void cut_game();
 
@@ -97,24 +99,35 @@ class GameLearner {
   const Estimate& bootstrap(const Decision& decision) const {
     return method_.exploration == Exploration::learn ? decision.chosen : decision.expected;
   }
-  Estimate seen_by(int viewer, int owner, const Estimate& estimate) const {
-    return viewer == owner ? estimate : head_.flip(estimate);
+
+  // What was paid since the step before, up to this one's move, as its decider sees it.
+  Estimate paid(size_t step) const { return is_scoring_ ? paid_[step] : Estimate::Zero(); }
+  // The value of the position that a step led to, for its decider.
+  Estimate afterstate(size_t step) const { return steps_[step].decision.chosen - paid(step); }
+  // The mean over the dice that follow a step. A scoring game's search has discounted it already.
+  Estimate averaged(size_t step) const {
+    return afterstate(step) / (is_scoring_ && function_.discount > 0 ? function_.discount : 1);
+  }
+  // What that position's value is bootstrapped from.
+  Estimate target(size_t step, const Decision& next) const {
+    const Decision& decision = steps_[step].decision;
+    return decision.averaged ? averaged(step)
+                             : head_.seen_by(decision.decider, next.decider, bootstrap(next));
   }
 
-  // What a decision's value is bootstrapped from, for its own decider.
-  Estimate target(const Decision& decision, const Decision& next) const {
-    return decision.averaged ? decision.chosen
-                             : seen_by(decision.decider, next.decider, bootstrap(next));
-  }
-
+  void add_payments(Decision& decision);
+  void add_sample(size_t step, const Estimate& target);
   void learn_online(const Step& step);
 
   const ValueFunction& function_;
   Head head_;
   Method method_;
+  bool is_scoring_;
   float lambda_ = 0;
   float step_size_ = 0;
   Scratch<Step> steps_;
+  Scratch<Estimate> paid_;
+  Scores unrecorded_{};  // opponents' rewards since the last step
   Scratch<uint8_t> observations_;
   std::array<int, 2> last_step_{};  // by chain
   Scratch<Estimate> returns_;

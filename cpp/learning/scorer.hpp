@@ -1,5 +1,6 @@
 // Values the moves of one position for the side making them: by the rules where they settle it, by
-// the model, or by backing values up from further on (minimax, and the mean over the dice).
+// the model, or by backing values up from further on (each side's best, and the mean over the
+// dice). A move's value includes its reward.
 #pragma once
 
 #include <functional>
@@ -17,8 +18,11 @@ inline constexpr float kCertain = 1e6F;
 inline bool is_certain(float rank) { return std::abs(rank) > kCertain / 2; }
 
 struct Lookahead {
-  int depth = 1;     // moves, counting the one being valued
-  size_t width = 0;  // how many of the best moves are looked into, or 0 for all
+  Lookahead after_move() const { return {depth - 1, width, width_past_dice}; }
+
+  int depth = 1;               // moves, counting the one being valued
+  size_t width = 0;            // how many of the best moves are looked into, or 0 for all
+  size_t width_past_dice = 1;  // every roll multiplies the work
 };
 
 template <Game G>
@@ -45,6 +49,9 @@ class Scorer {
     moves_.reset(count);
     outputs_.reset(count * head_.width());
     backups_.clear();
+    if constexpr (MayScore<G>) {
+      if (is_scoring(game_)) return score_for_points(history);
+    }
     const State* const successors = successors_.data();
     Move* const moves = moves_.data();
     const bool tactics = function_.tactics == Tactics::all;
@@ -82,12 +89,18 @@ class Scorer {
                               [&](uint32_t index) { return std::pair(ranks_[index], ~index); });
     float best = -HUGE_VALF;
     for (const uint32_t index : order.first(width)) {
-      if (!is_settled(index)) look_into(history, index, {lookahead.depth - 1, lookahead.width});
+      if (!is_settled(index)) look_into(history, index, lookahead.after_move());
       best = std::max(best, ranks_[index]);
     }
     for (const uint32_t index : order.subspan(width)) {
       ranks_[index] = std::min(ranks_[index], std::nextafter(best, -HUGE_VALF));
     }
+  }
+
+  // What the move itself pays, in the units of its value.
+  float reward(size_t index) const {
+    if constexpr (MayScore<G>) return head_.in_units(successors_[index].reward);
+    return 0;
   }
 
   const Head& head() const { return head_; }
@@ -110,6 +123,7 @@ class Scorer {
   Estimate estimate(size_t index) const {
     const Move& move = moves_[index];
     if (move.backup >= 0) return backups_[move.backup].estimate;
+    if (is_scoring(game_)) return estimates_[index];
     if (move.source == Source::rules) return head_.exactly(outputs_[index * head_.width()]);
     const float* raw = &outputs_[index * head_.width()];
     const Estimate estimate = head_.width() == 1 ? head_.estimate(raw) : outcomes(index, raw);
@@ -129,6 +143,34 @@ class Scorer {
     bool has_leaf;
     State leaf;
   };
+
+  // In a scoring game no result is better than all others, so a move's rank is just its value.
+  void score_for_points(const GameHistory<G>& history) {
+    const int decider = history.mover();
+    Estimate* const estimates = estimates_.reset(successors_.size());
+    uint32_t* first = open_.reset(successors_.size());
+    uint32_t* end = first;
+    for (uint32_t index = 0; index < successors_.size(); ++index) {
+      const State& next = successors_[index];
+      const Outcome outcome = history.outcome_after(next);
+      moves_[index] = {.source = outcome ? Source::rules : Source::model};
+      if (outcome) {
+        estimates[index] = head_.of_scores(final_scores(game_, next, *outcome), decider);
+      } else {
+        *end++ = index;
+      }
+    }
+    while (first != end) {
+      const int mover = game_.mover(successors_[*first]);
+      uint32_t* const last = std::partition(
+          first, end, [&](uint32_t index) { return game_.mover(successors_[index]) == mover; });
+      for (const float* raw = raw_outputs(history.state(), {first, last}); first != last;
+           raw += head_.width())
+        estimates[*first++] = head_.seen_by(decider, mover, head_.estimate(raw));
+    }
+    for (size_t index = 0; index < successors_.size(); ++index)
+      ranks_[index] = estimates[index][0] += reward(index);
+  }
 
   // The model's probabilities for a successor's mover, without any that the rules exclude.
   [[gnu::noinline]] Estimate outcomes(size_t index, const float* raw) const {
@@ -163,12 +205,15 @@ class Scorer {
     const int decider = history.mover();
     const State& next = successors_[index];
     history.play(next);
-    const Backup backup = back_up(history, decider, lookahead);
+    Backup backup = back_up(history, decider, lookahead);
     history.undo();
     if (listener_ && is_learnable(index)) {
-      const Estimate for_mover =
-          moves_[index].handed_over ? head_.flip(backup.estimate) : backup.estimate;
+      const Estimate for_mover = head_.seen_by(game_.mover(next), decider, backup.estimate);
       listener_(next, head_.discounted(for_mover, function_.discount));
+    }
+    if (is_scoring(game_)) {
+      backup.estimate *= function_.discount;
+      backup.rank = backup.estimate[0] += reward(index);
     }
     moves_[index].backup = static_cast<int32_t>(backups_.size());
     backups_.push_back(backup);
@@ -181,7 +226,7 @@ class Scorer {
     Backup backup{.estimate = Estimate::Zero(), .rank = 0, .has_leaf = false, .leaf = state};
     if constexpr (HasChance<G>) {
       if (const Outcome outcome = history.outcome()) {
-        backup.estimate = head_.exactly(score_for(side, game_, state, *outcome));
+        backup.estimate = head_.of_scores(final_scores(game_, state, *outcome), side);
         return backup;
       }
       if (game_.is_chance(state)) {
@@ -189,8 +234,7 @@ class Scorer {
         require(rolls < kMostRollsInARow, kEndlessRolls);
         if (deadline_ != nullptr && deadline_->has_passed()) return backup;
         game_.chances(state, chances);
-        // Every roll multiplies the work, so past the dice only the best move is looked into.
-        lookahead.width = 1;
+        lookahead.width = lookahead.width_past_dice;
         for (const auto& [rolled, probability] : chances) {
           history.try_dice(rolled);
           backup.estimate += probability * back_up(history, side, lookahead, rolls + 1).estimate;
@@ -204,9 +248,8 @@ class Scorer {
     deeper_->score(history);
     if (lookahead.depth > 1) deeper_->deepen(history, lookahead);
     const size_t best = first_best(deeper_->ranks());
-    const bool flipped = history.mover() != side;
-    backup.estimate = flipped ? head_.flip(deeper_->estimate(best)) : deeper_->estimate(best);
-    backup.rank = flipped ? -deeper_->ranks_[best] : deeper_->ranks_[best];
+    backup.estimate = head_.seen_by(side, history.mover(), deeper_->estimate(best));
+    backup.rank = history.mover() == side ? deeper_->ranks_[best] : -deeper_->ranks_[best];
     if (const State* leaf = deeper_->leaf(best)) {
       backup.has_leaf = true;
       backup.leaf = *leaf;
@@ -236,12 +279,15 @@ class Scorer {
   }
 
   // All of the `open` moves lead to the same mover.
-  void ask_model(const State& parent, std::span<const uint32_t> open, float sign) {
+  const float* raw_outputs(const State& parent, std::span<const uint32_t> open) {
     observe(game_, parent, function_.view, game_.mover(successors_[open[0]]),
             cells_.base.reset(function_.observation_size));
     list_changes(game_, parent, successors_.data(), open, function_.view, cells_);
+    return evaluator_.score(cells_);
+  }
 
-    const float* raw = evaluator_.score(cells_);
+  void ask_model(const State& parent, std::span<const uint32_t> open, float sign) {
+    const float* raw = raw_outputs(parent, open);
     const size_t width = head_.width();
     float* const ranks = ranks_.data();
     float* const outputs = outputs_.data();
@@ -264,7 +310,8 @@ class Scorer {
   States<G> scratch_;
   Scratch<Move> moves_;
   Scratch<float> ranks_;
-  Scratch<float> outputs_;  // the model's, or the value that the rules gave
+  Scratch<float> outputs_;       // the model's, or the value that the rules gave
+  Scratch<Estimate> estimates_;  // in place of those, in a scoring game
   Scratch<Backup> backups_;
   Scratch<uint32_t> open_;  // the moves left to the model
   Scratch<uint32_t> order_;

@@ -15,7 +15,7 @@ class GameActor final : public Actor {
  public:
   using Starts = std::shared_ptr<const std::vector<GameHistory<G>>>;
 
-  // Without a `seat`, the learner takes each in turn. Without an opponent, it takes both.
+  // Without a `seat`, the learner takes each in turn. Without an opponent, it takes all.
   GameActor(GameLearner& learner, Evaluator& evaluator, Policy policy, Starts starts,
             std::unique_ptr<Player<G>> opponent, std::optional<int> seat)
       : learner_(learner),
@@ -29,8 +29,9 @@ class GameActor final : public Actor {
   void begin(uint64_t game_number, const Clock& clock, uint64_t most_steps, Rng& rng) override {
     history_ = (*starts_)[rng.below(starts_->size())];
     begin_at_random(rng);
-    seat_now_ = seat_.value_or(static_cast<int>(game_number % 2));
-    greedy_side_ = rng.uniform() < policy_.greedy_side ? static_cast<int>(rng.below(2)) : -1;
+    const int players = players_of(history_.game());
+    seat_now_ = seat_.value_or(static_cast<int>(game_number % players));
+    greedy_side_ = rng.uniform() < policy_.greedy_side ? static_cast<int>(rng.below(players)) : -1;
     rate_ = policy_.rate.at(clock);
     if (learner_.method().symmetric) turns_ = Rng(rng.bits(), Stream::training);
     steps_ = 0;
@@ -42,16 +43,16 @@ class GameActor final : public Actor {
     for (;; --moves) {
       history_.roll_if_due(rng);
       if (const Outcome outcome = history_.outcome()) {
-        learner_.end_game(score_for(0, history_.game(), history_.state(), *outcome));
+        learner_.end_game(final_scores(history_.game(), history_.state(), *outcome));
         return true;
       }
       if (steps_ > 0 && history_.quiet_moves() >= learner_.method().patience) {
-        learner_.end_game(0);
+        learner_.end_game({});
         return true;
       }
       if (moves == 0) return false;
       if (opponent_ && history_.mover() != seat_now_) {
-        history_.play(opponent_->choose(history_, rng));
+        play_opponent(rng);
       } else if (steps_ < most_steps_) {
         decide(history_.mover() == greedy_side_, rate_, rng);
         ++steps_;
@@ -65,6 +66,12 @@ class GameActor final : public Actor {
   uint64_t steps() const override { return steps_; }
 
  private:
+  void play_opponent(Rng& rng) {
+    const StateOf<G> next = opponent_->choose(history_, rng);
+    if constexpr (MayScore<G>) learner_.note_reward(history_.mover(), next.reward);
+    history_.play(next);
+  }
+
   [[gnu::flatten]] void decide(bool greedy, float rate, Rng& rng) {
     const Method& method = learner_.method();
     scorer_.score(history_);
@@ -85,10 +92,13 @@ class GameActor final : public Actor {
     observe_next(learnt != nullptr ? *learnt : next);
     learner_.record({.chosen = estimate,
                      .expected = expected,
+                     .reward = scorer_.reward(chosen),
                      .decider = history_.mover(),
                      .explored = explored,
                      .learnable = learnt != nullptr,
                      .averaged = is_chance(history_.game(), next) && scorer_.is_backed_up(chosen)});
+    // Thousands of past positions would crowd the weights out of the cache.
+    if (is_scoring(history_.game()) && !opponent_ && steps_ % 8 == 0) history_.forget();
     history_.play(next);
   }
 

@@ -27,6 +27,7 @@ constexpr double kStrideSeconds = 0.002;
 constexpr uint32_t kLongestStride = 64;
 
 constexpr size_t kMostWeightsCopied = size_t{1} << 23;
+constexpr size_t kLeastWeightsShared = size_t{1} << 18;
 constexpr size_t kWeightsCopiedPerSample = 256;
 
 }  // namespace
@@ -43,22 +44,25 @@ Trainer::Trainer(std::shared_ptr<const ValueFunction> function, const Method& me
   require(threads > 0, "training needs a thread");
   const Model& model = *function_->model;
 
+  const size_t weights =
+      std::ranges::max(model.weight_arrays(), {}, &std::span<float>::size).size();
+  const bool sides_apart = model.is_local() && function_->encoder->per_side();
+  const bool shares = model.is_local() && !sides_apart && weights >= kLeastWeightsShared &&
+                      !function_->encoder->grows() && method.replay_capacity == 0;
   // With online traces every move waits for the last update, so there are no rounds to share.
-  if (method.online) threads = 1;
+  if (method.online && !shares) threads = 1;
   // What half a game has taught cannot be taken back, and a run that stops must resume exactly.
   pauses_in_games_ = std::isfinite(budget.seconds) ||
                      !(method.online || method.search_target == SearchTarget::tree);
   const size_t batch = model.batch_size();
-  in_rounds_ = !method.online && (batch > 1 || method.replay_capacity > 0 || threads > 1);
+  in_rounds_ =
+      !method.online && !shares && (batch > 1 || method.replay_capacity > 0 || threads > 1);
   least_round_size_ = threads == 1 ? 1 : kSamplesPerThread * threads;
   if (batch > 1) {
     least_round_size_ =
         std::clamp(least_round_size_, kBatchesInRound * batch, kMostBatchesInRound * batch);
   }
-  const size_t weights =
-      std::ranges::max(model.weight_arrays(), {}, &std::span<float>::size).size();
   size_t learners = threads;
-  const bool sides_apart = model.is_local() && function_->encoder->per_side();
   // Two threads that can learn one side each are never idle, and keep their caches warmer.
   if (threads > (sides_apart ? 2 : 1) && weights <= kMostWeightsCopied &&
       !function_->encoder->grows()) {

@@ -3,7 +3,8 @@
 // A team works in rounds, so that no weight is read while it is written. A crew learns the samples
 // of the last round while the others play by a copy of the weights, and then joins them. A model
 // too large to copy is learnt while nobody plays. A lone thread with nothing to pool learns from
-// each game at once.
+// each game at once. So does each thread of a large linear model, whose updates seldom meet: they
+// share the weights with no lock (Hogwild).
 #pragma once
 
 #include <atomic>

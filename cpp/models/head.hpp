@@ -18,42 +18,59 @@ enum class Output : uint8_t {
   outcomes,  // a probability for each whole score from lowest to highest; cross-entropy
 };
 
-// A value in the first entry, or the probabilities of the outcomes. Estimates mix linearly.
+// A value in the first entry; the probabilities of the outcomes; or, with three or more sides, the
+// value of each, in the order of their seats from the side that it is for. Estimates mix linearly.
 // It is not over-aligned, because the buffers of some standard algorithms would not honour that.
-using Estimate = Eigen::Array<float, 8, 1, Eigen::DontAlign>;
+using Estimate = Eigen::Array<float, kMostPlayers, 1, Eigen::DontAlign>;
 
 class Head {
  public:
-  Head(Output output, float max_score)
+  // Values are in units of `scale` points. Raw outputs of 0 stand for `initial` points.
+  Head(Output output, float max_score, int players = 2, float scale = 1, float initial = 0)
       : output_(output),
         max_score_(max_score),
-        width_(output == Output::outcomes ? 2 * static_cast<int>(max_score) + 1 : 1) {
-    require(output != Output::outcomes ||
-                (max_score == std::floor(max_score) && width_ <= Estimate::SizeAtCompileTime),
+        players_(players),
+        scale_(scale),
+        initial_(initial / scale) {
+    require(players >= 1 && players <= kMostPlayers && scale > 0,
+            "a head's sizes are out of range");
+    require(output == Output::identity || (std::isfinite(max_score) && players == 2),
+            "the values of a scoring game have no bounds, so its output must be 'identity'");
+    require(!has_outcomes() || (max_score == std::floor(max_score) && max_score <= 3),
             "the 'outcomes' output needs a game whose highest score is 1, 2 or 3");
+    width_ = has_outcomes() ? 2 * static_cast<int>(max_score) + 1 : (players > 2 ? players : 1);
     used_.head(width_) = 1;
     scores_[0] = 1;
-    if (width_ == 1) return;
-    for (int index = 0; index < width_; ++index)
+    for (int index = 0; has_outcomes() && index < width_; ++index)
       scores_[index] = static_cast<float>(index) - max_score;
   }
 
   int width() const { return width_; }
   float max_score() const { return max_score_; }
   float value(const Estimate& estimate) const {
-    return width_ == 1 ? estimate[0] : (estimate * scores_).sum();
+    return has_outcomes() ? (estimate * scores_).sum() : estimate[0];
   }
 
   Estimate estimate(const float* raw) const {
-    return width_ == 1 ? exactly(scalar(*raw)) : softmax(raw);
+    return width_ == 1 ? exactly(scalar(*raw)) : several(raw);
   }
 
   // The value, where there is one output.
-  float scalar(float raw) const { return squashed() ? max_score_ * Eigen::numext::tanh(raw) : raw; }
+  float scalar(float raw) const {
+    return squashed() ? max_score_ * Eigen::numext::tanh(raw) : raw + initial_;
+  }
 
-  Estimate exactly(float score) const {
-    if (width_ == 1) return scores_ * score;
-    return (1 - (scores_ - score).abs()).max(0.0F) * used_;
+  Estimate exactly(float value) const {
+    if (!has_outcomes()) return scores_ * value;
+    return (1 - (scores_ - value).abs()).max(0.0F) * used_;
+  }
+
+  // What points are worth to the side that gets them.
+  float in_units(float points) const { return points / scale_; }
+
+  Estimate of_scores(const Scores& scores, int viewer) const {
+    if (players_ <= 2) return exactly(in_units(scores[viewer]));
+    return seen_by(viewer, 0, Estimate::Map(scores.data()) / scale_);
   }
 
   // Gives the chance of each score outside the range to the nearest inside it. The value is what
@@ -77,19 +94,27 @@ class Head {
 
   // The nearest estimate that is possible.
   Estimate bounded(const Estimate& estimate) const {
-    if (width_ == 1) return estimate.max(-max_score_).min(max_score_);
+    if (!has_outcomes()) return estimate.max(-max_score_).min(max_score_);
     return estimate.max(0.0F) / estimate.max(0.0F).sum();
   }
 
-  // The other side's view.
+  // The other side's view, where there are two.
   Estimate flip(Estimate estimate) const {
     if (width_ == 1) return -estimate;
     std::reverse(estimate.data(), estimate.data() + width_);
     return estimate;
   }
 
+  Estimate seen_by(int viewer, int owner, Estimate estimate) const {
+    if (viewer == owner) return estimate;
+    if (players_ == 2) return flip(estimate);
+    float* const values = estimate.data();
+    std::rotate(values, values + (viewer - owner + players_) % players_, values + players_);
+    return estimate;
+  }
+
   Estimate discounted(const Estimate& estimate, float discount) const {
-    if (width_ == 1) return discount * estimate;
+    if (!has_outcomes()) return discount * estimate;
     return discount * estimate + (1 - discount) * exactly(0);
   }
 
@@ -114,7 +139,7 @@ class Head {
       *errors = (*target - value) * slope(value);
       return *target - value;
     }
-    const Estimate current = softmax(raw);
+    const Estimate current = several(raw);
     float error = 0;
     for (int index = 0; index < width_; ++index) {
       errors[index] = target[index] - current[index];
@@ -124,18 +149,23 @@ class Head {
   }
 
  private:
-  [[gnu::noinline]] Estimate softmax(const float* raw) const {
+  [[gnu::noinline]] Estimate several(const float* raw) const {
     Estimate logits = Estimate::Constant(raw[0]);
     std::copy_n(raw, width_, logits.data());
+    if (!has_outcomes()) return (logits + initial_) * used_;
     const Estimate weights = (logits - logits.maxCoeff()).exp() * used_;
     return weights / weights.sum();
   }
 
+  bool has_outcomes() const { return output_ == Output::outcomes; }
   bool squashed() const { return output_ == Output::tanh || output_ == Output::logistic; }
 
   Output output_;
   float max_score_;
-  int width_;
+  int players_;
+  float scale_;
+  float initial_;
+  int width_ = 1;
   Estimate scores_ = Estimate::Zero();
   Estimate used_ = Estimate::Zero();  // 1 for each output
 };

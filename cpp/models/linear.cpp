@@ -34,7 +34,8 @@ class Linear final : public Model {
     // Each output's sum stays in a register.
     for (size_t output = 0, width = outputs_; output < width; ++output) {
       float total = start[output];
-      for (const auto [row, value] : features) total += value * weights[row * width + output];
+      for (const auto [row, value] : features)
+        total += value * load_shared(weights[row * width + output]);
       out[output] = total;
     }
   }
@@ -57,10 +58,12 @@ class Linear final : public Model {
     with_rule(rule(), [=](auto rule) {
       gradients([=](size_t index, float gradient) {
         constexpr Rule kRule = decltype(rule)::value;
-        float unused = 0;
-        weights[index] = optimizer.updated<kRule>(weights[index], step, gradient,
-                                                  slots_of(kRule) > 0 ? firsts[index] : unused,
-                                                  slots_of(kRule) > 1 ? seconds[index] : unused);
+        float first = slots_of(kRule) > 0 ? load_shared(firsts[index]) : 0;
+        float second = slots_of(kRule) > 1 ? load_shared(seconds[index]) : 0;
+        store_shared(weights[index], optimizer.updated<kRule>(load_shared(weights[index]), step,
+                                                              gradient, first, second));
+        if (slots_of(kRule) > 0) store_shared(firsts[index], first);
+        if (slots_of(kRule) > 1) store_shared(seconds[index], second);
       });
     });
   }
@@ -69,18 +72,17 @@ class Linear final : public Model {
   static float dot(std::span<const Feature> features, const float* weights) {
     using Four = Eigen::Array4f;
     const Feature* next = features.data();
+    const auto weight = [&](size_t ahead) { return load_shared(weights[next[ahead].row]); };
     float total = 0;
     if (features.size() >= 4) {
       Four sums = Four::Zero();
       for (size_t left = features.size() / 4; left > 0; --left, next += 4) {
         sums += Four(next[0].value, next[1].value, next[2].value, next[3].value) *
-                Four(weights[next[0].row], weights[next[1].row], weights[next[2].row],
-                     weights[next[3].row]);
+                Four(weight(0), weight(1), weight(2), weight(3));
       }
       total = sums.sum();
     }
-    for (; next != features.data() + features.size(); ++next)
-      total += next->value * weights[next->row];
+    for (; next != features.data() + features.size(); ++next) total += next->value * weight(0);
     return total;
   }
 

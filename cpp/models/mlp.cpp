@@ -110,8 +110,8 @@ void Mlp::randomize(uint64_t seed) {
   fill(pooled, 1 / static_cast<double>(shape.channels));
   // The sides start alike, so that they teach the patterns the same channels.
   const size_t side = shape.channels * pooled.stride;
-  if (shape.patterns->sides > 1)
-    std::copy_n(&rows.weights[pooled.offset], side, &rows.weights[pooled.offset + side]);
+  for (size_t other = 1; other < shape.patterns->sides; ++other)
+    std::copy_n(&rows.weights[pooled.offset], side, &rows.weights[pooled.offset + other * side]);
 }
 
 std::unique_ptr<Model> make_mlp(const MlpShape& shape, const Optimizer& optimizer, uint64_t seed) {

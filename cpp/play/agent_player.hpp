@@ -62,11 +62,10 @@ class AgentPlayer final : public Player<G> {
     if (limits.depth == 1 || (candidates_.size() == 1 && !value_all)) return candidates_;
 
     deadline_ = deadline;
-    const bool has_chance = history.game().info().has_chance;
-    if (!has_chance) alpha_beta_.begin(table_size(), limits.seconds != HUGE_VAL);
+    const bool prunes = !history.game().info().has_chance && players_of(history.game()) <= 2;
+    if (prunes) alpha_beta_.begin(table_size(), limits.seconds != HUGE_VAL);
     while (depth_ < limits.depth && !is_decided(history, value_all)) {
-      if (!(has_chance ? average_deeper(history, value_all) : search_deeper(history, value_all)))
-        break;
+      if (!(prunes ? search_deeper(history, value_all) : back_up_deeper(history, value_all))) break;
       sort();
       ++depth_;
     }
@@ -92,6 +91,7 @@ class AgentPlayer final : public Player<G> {
   // A certain result is final once no quicker one can lie beyond the depth searched.
   bool is_decided(const GameHistory<G>& history, bool value_all) const {
     const auto is_final = [&](const Candidate& candidate) {
+      if (is_scoring(history.game())) return value_all && scorer_.is_settled(candidate.index);
       return scorer_.is_settled(candidate.index)
                  ? value_all || candidate.rank > kCertain / 2
                  : is_certain(candidate.rank) &&
@@ -130,15 +130,19 @@ class AgentPlayer final : public Player<G> {
 
   // A certain result is discounted by its distance, however it was found.
   Estimate discounted(const GameHistory<G>& history, float rank, const Estimate& estimate) const {
+    if (is_scoring(history.game())) return head().width() == 1 ? head().exactly(rank) : estimate;
     if (!is_certain(rank)) return estimate;
     return head().exactly(std::copysign(head().max_score(), rank) *
                           std::pow(function_->discount, moves_to_end(history, rank) - 1));
   }
 
-  // Each further ply looks into fewer moves: those that the last one liked best.
-  bool average_deeper(GameHistory<G>& history, bool value_all) {
-    const size_t width = value_all ? 0 : (depth_ == 1 ? 8 : 4);
-    scorer_.deepen(history, {.depth = depth_ + 1, .width = width});
+  // Expectimax, or max-n. Each further ply looks into fewer moves: those that the last one liked
+  // best. A scoring game that is searched to a fixed depth leaves none out.
+  bool back_up_deeper(GameHistory<G>& history, bool value_all) {
+    const bool is_exact = is_scoring(history.game()) && limits.seconds == HUGE_VAL;
+    scorer_.deepen(history, {.depth = depth_ + 1,
+                             .width = value_all || is_exact ? 0U : (depth_ == 1 ? 8U : 4U),
+                             .width_past_dice = is_exact ? 0U : 1U});
     if (deadline_.had_passed()) return false;
     for (Candidate& candidate : candidates_) {
       candidate.rank = scorer_.ranks()[candidate.index];

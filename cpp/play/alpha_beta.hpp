@@ -1,4 +1,4 @@
-// Alpha-beta search over a scorer's ranks, for games without chance.
+// Alpha-beta search over a scorer's ranks, for games of one or two sides without chance.
 //
 // Every node scores all of its moves in one batch, which orders them and, at the last ply, values
 // them. Captures and forced replies cost no depth. A search to a fixed depth gives exactly the
@@ -50,6 +50,8 @@ class AlphaBeta {
   static int depth_after(const GameHistory<G>& history, Ranks ranks, int depth) {
     const auto playable =
         std::ranges::count_if(ranks, [](float rank) { return rank > -kCertain / 2; });
+    // A scoring game may have no choice for thousands of moves.
+    if (is_scoring(history.game())) return depth - 1;
     return playable <= 1 || is_forced(history.game(), history.state()) ? depth : depth - 1;
   }
 
@@ -71,11 +73,13 @@ class AlphaBeta {
     uint64_t repeats = 0;  // a key for the positions that the search has made stand twice
   };
 
-  static float above(float rank) { return rank + std::max(1e-6F, std::abs(rank) * 2e-7F); }
+  static float above(float rank) {
+    return std::isinf(rank) ? rank : rank + std::max(1e-6F, std::abs(rank) * 2e-7F);
+  }
 
   // The table counts a certain result from its own position, which play may reach at any move.
-  static float moved_by(float rank, float moves) {
-    return is_certain(rank) ? rank + (rank > 0 ? moves : -moves) : rank;
+  float moved_by(float rank, float moves) const {
+    return !is_scoring(game_) && is_certain(rank) ? rank + (rank > 0 ? moves : -moves) : rank;
   }
 
   Ply& ply(size_t height) {
@@ -86,11 +90,21 @@ class AlphaBeta {
   float after(GameHistory<G>& history, const State& next, int depth, float alpha, float beta,
               size_t height) {
     const bool handed_over = game_.mover(next) != history.mover();
+    float reward = 0;
+    float discount = 1;
+    if constexpr (MayScore<G>) {
+      if (is_scoring(game_)) {
+        reward = evaluator_.function.head.in_units(next.reward);
+        discount = std::max(evaluator_.function.discount, 1e-9F);
+        alpha = (alpha - reward) / discount;
+        beta = std::max((beta - reward) / discount, above(alpha));
+      }
+    }
     history.play(next);
     const float rank = handed_over ? -search(history, depth, -beta, -alpha, height)
                                    : search(history, depth, alpha, beta, height);
     history.undo();
-    return rank;
+    return is_scoring(game_) ? reward + discount * rank : rank;
   }
 
   bool settles(const Entry& entry, float rank, int depth, float alpha, float beta) const {

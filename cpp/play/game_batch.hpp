@@ -17,7 +17,7 @@ struct GameColumns {
   std::vector<uint8_t> next_observations;
   std::vector<Branch> actions;
   std::vector<uint32_t> legal;  // how many moves there were
-  std::vector<float> rewards;   // the outcome for the mover, on the move that ends the game
+  std::vector<float> rewards;  // for the mover, with its final score on the move that ends the game
   std::vector<uint8_t> terminated;
   std::vector<uint64_t> ends;  // of each game's rows
 };
@@ -96,7 +96,8 @@ class GameBatch {
         const Outcome outcome =
             before.moves() + 1 == history.moves() ? history.outcome() : Outcome();
         out.rewards.push_back(
-            outcome ? score_for(before.mover(), game, history.state(), *outcome) + 0.0F : 0);
+            outcome ? final_scores(game, history.state(), *outcome)[before.mover()] : 0);
+        if constexpr (MayScore<G>) out.rewards.back() += next.reward;
         out.terminated.push_back(outcome ? 1 : 0);
       });
       out.ends.push_back(out.actions.size());

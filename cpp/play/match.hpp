@@ -1,4 +1,5 @@
-// Games between two players. Each opening, with its dice, is played once from each seat.
+// Games between players, who go round the seats: each opening, with its dice, is played once with
+// the first of them in each seat.
 #pragma once
 
 #include <algorithm>
@@ -16,12 +17,23 @@
 
 namespace tdplay {
 
-struct GameResult {
-  float score;         // for the first of the two players
-  uint64_t signature;  // equal for games with the same seats and moves
+struct GameRecord {
+  Scores scores;
+  uint32_t moves;
+  std::vector<uint8_t> last_cells;
   std::vector<Branch> script;
-  bool finished = false;
 };
+
+struct GameResult {
+  float score;  // for the first of the players
+  int8_t verdict;
+  bool finished = false;
+  uint64_t signature;  // equal for games with the same seats and moves
+  std::unique_ptr<GameRecord> record;
+};
+
+// What a result's record holds, if there is one.
+enum class Keeping : uint8_t { nothing, ends, scripts };
 
 struct MatchSettings {
   size_t games;
@@ -29,7 +41,7 @@ struct MatchSettings {
   int opening_moves;
   size_t threads;
   float epsilon = 0;  // the share of moves that are uniformly random instead
-  bool recording = false;
+  Keeping keeping = Keeping::nothing;
   size_t games_per_opening = 2;
   // If the match throws, this gets the games before the first unfinished one.
   std::vector<GameResult>* partial = nullptr;
@@ -39,6 +51,7 @@ template <Game G>
 class Match {
  public:
   using MakePlayer = std::function<std::unique_ptr<Player<G>>(int which)>;
+  using Players = std::vector<std::unique_ptr<Player<G>>>;
 
   Match(GameHistory<G> start, const MatchSettings& settings)
       : game_(start.game()),
@@ -51,7 +64,8 @@ class Match {
     std::vector<GameResult> results(settings_.games);
     std::atomic<size_t> next = 0;
     const auto play_games = [&](size_t) {
-      const std::array players{make_player(0), make_player(1)};
+      Players players;
+      for (int which = 0; which < players_of(game_); ++which) players.push_back(make_player(which));
       States<G> scratch;
       GameHistory<G> history(game_, game_.start());
       RandomPlayer<G> opener;
@@ -59,7 +73,8 @@ class Match {
         poll_interrupt();
         Rng dice = begin(history, number, opener);
         results[number] = finish(history, number, dice, players, opener);
-        if (settings_.recording) append_script(history, scratch, results[number].script);
+        if (settings_.keeping != Keeping::nothing)
+          results[number].record = record(history, scratch);
         results[number].finished = true;
       }
     };
@@ -114,23 +129,38 @@ class Match {
     chosen_ = end;
   }
 
-  GameResult finish(GameHistory<G>& history, size_t number, Rng& dice,
-                    const std::array<std::unique_ptr<Player<G>>, 2>& players,
+  GameResult finish(GameHistory<G>& history, size_t number, Rng& dice, const Players& players,
                     Player<G>& random) const {
-    const int first_seat = static_cast<int>(number % 2);
-
+    const int seats = players_of(game_);
+    const int first_seat = static_cast<int>(number % seats);
     Rng rng(settings_.seed, Stream::play, number);
     for (history.roll_if_due(dice); !history.outcome(); history.roll_if_due(dice)) {
       const bool at_random = settings_.epsilon > 0 && rng.uniform() < settings_.epsilon;
-      history.play((at_random ? random : *players[history.mover() == first_seat ? 0 : 1])
+      history.play((at_random ? random : *players[(history.mover() - first_seat + seats) % seats])
                        .choose(history, rng));
+      if (MayScore<G> && history.moves() % 256 == 0) poll_interrupt();
     }
     uint64_t signature = first_seat;
     for (const StateOf<G>& state : history.states())
       signature = mix(signature + game_.key(state) + 1);
-    return {.score = score_for(first_seat, game_, history.state(), history.outcome().value_or(0)),
+    const Scores scores = history.scores();
+    return {.score = scores[first_seat],
+            .verdict = static_cast<int8_t>(verdict(scores, seats, first_seat)),
             .signature = signature,
-            .script = {}};
+            .record = {}};
+  }
+
+  std::unique_ptr<GameRecord> record(const GameHistory<G>& history, States<G>& scratch) const {
+    auto record = std::make_unique<GameRecord>();
+    record->scores = history.scores();
+    record->moves = history.moves() - start_.moves();
+    if (settings_.keeping == Keeping::scripts) {
+      append_script(history, scratch, record->script);
+    } else {
+      record->last_cells.resize(game_.info().views[0].observation_size());
+      observe(game_, history.state(), 0, history.mover(), record->last_cells.data());
+    }
+    return record;
   }
 
   const G& game_;

@@ -18,16 +18,18 @@ class MctsPlayer final : public Player<G> {
 
   StateOf<G> choose(GameHistory<G>& history, Rng& rng) override {
     nodes_.assign(1, {.state = history.state()});
+    lowest_ = is_scoring(game_) ? HUGE_VALF : -1;
+    highest_ = -lowest_;
     expand(0, rng);
     if (nodes_[0].children == 1) return nodes_[1].state;
     for (uint32_t simulation = 0; simulation < simulations_; ++simulation) {
       if (simulation % 64 == 0) poll_interrupt();
       simulate(history.moves(), rng);
     }
-    const float sign = history.mover() == 0 ? 1 : -1;
+    const float most = std::max({std::abs(lowest_), std::abs(highest_), 1e-30F});
     return nodes_[best_child(0,
                              [&](const Node& child) {
-                               return child.visits + sign * child.total / (2 * child.visits + 1);
+                               return child.visits + child.total / (2 * most * child.visits + most);
                              })]
         .state;
   }
@@ -38,7 +40,7 @@ class MctsPlayer final : public Player<G> {
     uint32_t first_child = 0;
     uint32_t children = 0;
     float visits = 0;
-    float total = 0;  // for side 0, as a share of the highest score
+    float total = 0;  // for the side that chose it
   };
 
   // Children are shuffled, so that the first of equals is a fair choice.
@@ -59,11 +61,11 @@ class MctsPlayer final : public Player<G> {
 
   size_t select(size_t parent) const {
     const Node& node = nodes_[parent];
-    const float sign = game_.mover(node.state) == 0 ? 1 : -1;
-    const float bonus = exploration_ * std::sqrt(std::log(node.visits + 1));
+    const float spread = highest_ > lowest_ ? (highest_ - lowest_) / 2 : 1;
+    const float bonus = spread * exploration_ * std::sqrt(std::log(node.visits + 1));
     return best_child(parent, [&](const Node& child) {
       if (child.visits == 0) return HUGE_VALF;
-      return sign * child.total / child.visits + bonus / std::sqrt(child.visits);
+      return child.total / child.visits + bonus / std::sqrt(child.visits);
     });
   }
 
@@ -79,17 +81,41 @@ class MctsPlayer final : public Player<G> {
       path_.push_back(at);
       ++moves;
     }
-    const float score =
-        rollouts_.finish(nodes_[path_.back()].state, moves, rng) / game_.info().max_score;
-    for (const size_t index : path_) {
-      nodes_[index].visits += 1;
-      nodes_[index].total += score;
+    const Scores scores = scores_after(moves, rng);
+    nodes_[0].visits += 1;
+    for (size_t step = 1; step < path_.size(); ++step) {
+      nodes_[path_[step]].visits += 1;
+      nodes_[path_[step]].total += scores[game_.mover(nodes_[path_[step - 1]].state)];
     }
+  }
+
+  // Along the path and a rollout from its end. Where there is a highest score, as shares of it.
+  Scores scores_after(uint32_t moves, Rng& rng) {
+    const StateOf<G>& last = nodes_[path_.back()].state;
+    if constexpr (MayScore<G>) {
+      if (is_scoring(game_)) {
+        const int players = players_of(game_);
+        Scores scores = rollouts_.collect(last, moves, rng);
+        for (size_t step = 1; step < path_.size(); ++step) {
+          add_score(scores, players, game_.mover(nodes_[path_[step - 1]].state),
+                    nodes_[path_[step]].state.reward);
+        }
+        for (const float score : std::span(scores).first(players)) {
+          lowest_ = std::min(lowest_, score);
+          highest_ = std::max(highest_, score);
+        }
+        return scores;
+      }
+    }
+    const float score = rollouts_.finish(last, moves, rng) / game_.info().max_score;
+    return {score, -score};
   }
 
   const G& game_;
   uint32_t simulations_;
   float exploration_;
+  float lowest_ = -1;  // of the scores in this search, which exploration is scaled to
+  float highest_ = 1;
   RandomGames<G> rollouts_;
   std::vector<Node> nodes_;
   std::vector<size_t> path_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
@@ -28,6 +29,14 @@ inline void prefetch([[maybe_unused]] const void* address) {
 #ifdef __GNUC__
   __builtin_prefetch(address);
 #endif
+}
+
+// For weights that threads read and write with no lock, and so with no order among them.
+inline float load_shared(const float& weight) {
+  return std::atomic_ref(const_cast<float&>(weight)).load(std::memory_order_relaxed);
+}
+inline void store_shared(float& weight, float value) {
+  std::atomic_ref(weight).store(value, std::memory_order_relaxed);
 }
 
 // Starts as zeros that cost no memory until they are written, and fills whole cache lines so that

@@ -31,6 +31,7 @@ from tdplay.fitting import distill
 from tdplay.games import Game, Position, check_game, compiled, game, perft, playouts
 from tdplay.matches import MatchResult, match
 from tdplay.ratings import tournament
+from tdplay.solo import evaluate
 from tdplay.sweeps import sweep
 
 _old_pickles.register()
@@ -54,6 +55,7 @@ __all__ = [
     "dp",
     "env",
     "envs",
+    "evaluate",
     "experience",
     "export",
     "features",

@@ -22,6 +22,7 @@ class View:
         arg7: int,
         arg8: int,
         arg9: int,
+        arg10: int,
     ) -> None: ...
     @property
     def measures(self) -> int: ...
@@ -32,13 +33,22 @@ class View:
     @property
     def shape(self) -> tuple[int, int]: ...
     @property
+    def sides(self) -> int: ...
+    @property
     def states(self) -> list[int]: ...
     @property
     def symmetries(self) -> list[list[int]]: ...
 
 class GameInfo:
     def __init__(
-        self, arg0: str, arg1: collections.abc.Sequence[View], arg2: int, arg3: int, arg4: bool
+        self,
+        arg0: str,
+        arg1: collections.abc.Sequence[View],
+        arg2: int,
+        arg3: int,
+        arg4: bool,
+        arg5: bool,
+        arg6: bool,
     ) -> None: ...
 
 class Position:
@@ -47,6 +57,7 @@ class Position:
     def dice(self) -> list[int]: ...
     def equals(self, arg0: Position) -> bool: ...
     def exact_notation(self) -> str: ...
+    def final_scores(self) -> list[float]: ...
     def key(self) -> int: ...
     def legal_moves(self) -> list[str]: ...
     def mover(self) -> int: ...
@@ -55,6 +66,7 @@ class Position:
     def perft(self, arg0: int) -> int: ...
     def play(self, arg0: str) -> Position: ...
     def roll(self, arg0: collections.abc.Sequence[int]) -> Position: ...
+    def scores(self) -> list[float]: ...
 
 class ValueFunction:
     def __init__(
@@ -91,22 +103,41 @@ class Player:
 class Game:
     def check_laws(self, arg0: int, arg1: int) -> None: ...
     def has_chance(self) -> bool: ...
+    def has_rewards(self) -> bool: ...
     def match(
         self,
-        arg0: PlayerSpec,
-        arg1: PlayerSpec,
-        arg2: Position,
+        arg0: collections.abc.Sequence[PlayerSpec],
+        arg1: Position,
+        arg2: int,
         arg3: int,
         arg4: int,
         arg5: int,
-        arg6: int,
-    ) -> tuple[numpy.typing.NDArray[numpy.float32], numpy.typing.NDArray[numpy.uint64]]: ...
+        arg6: float,
+        arg7: int,
+        arg8: int,
+    ) -> tuple[
+        numpy.typing.NDArray[numpy.uint16],
+        numpy.typing.NDArray[numpy.uint64],
+        numpy.typing.NDArray[numpy.float32],
+        numpy.typing.NDArray[numpy.int64],
+        numpy.typing.NDArray[numpy.uint8],
+        numpy.typing.NDArray[numpy.int8],
+        numpy.typing.NDArray[numpy.uint64],
+        numpy.typing.NDArray[numpy.float32],
+    ]: ...
     def max_score(self) -> float: ...
+    def move_cap(self) -> int: ...
     def name(self) -> str: ...
     def opening_moves(self) -> int: ...
     def parse(self, arg0: str) -> Position: ...
     def player(self, arg0: PlayerSpec) -> Player: ...
-    def playouts(self, arg0: int, arg1: int) -> tuple[int, int, int]: ...
+    def playouts(
+        self, arg0: int, arg1: int
+    ) -> tuple[
+        int,
+        typing.Annotated[list[int], "FixedSize(8)"],
+        typing.Annotated[list[float], "FixedSize(8)"],
+    ]: ...
     def start(self) -> Position: ...
     def views(self) -> list[View]: ...
 
@@ -213,7 +244,7 @@ class Optimizer:
     def slots(self) -> int: ...
 
 class Head:
-    def __init__(self, arg0: Output, arg1: float) -> None: ...
+    def __init__(self, arg0: Output, arg1: float, arg2: int, arg3: float, arg4: float) -> None: ...
     def width(self) -> int: ...
 
 class Model:
@@ -652,7 +683,7 @@ class Rows:
 def compiled_game(
     arg0: GameInfo,
     arg1: bytes,
-    arg2: typing.Annotated[collections.abc.Sequence[float], "FixedSize(4)"],
+    arg2: int,
     arg3: int,
     arg4: int,
     arg5: int,
@@ -683,29 +714,15 @@ def python_game(
     arg6: bool,
     arg7: collections.abc.Callable | None,
     arg8: collections.abc.Callable | None,
-    arg9: collections.abc.Callable,
-    arg10: typing.Any,
+    arg9: collections.abc.Callable | None,
+    arg10: collections.abc.Callable,
+    arg11: typing.Any,
 ) -> Game: ...
 def random_tuples(arg0: View, arg1: int, arg2: int, arg3: int) -> list[list[int]]: ...
 def read_moves(
     arg0: Position, arg1: collections.abc.Sequence[str]
 ) -> numpy.typing.NDArray[numpy.uint16]: ...
 def record_floats(arg0: int, arg1: int) -> int: ...
-def record_match(
-    arg0: Game,
-    arg1: PlayerSpec,
-    arg2: PlayerSpec,
-    arg3: Position,
-    arg4: int,
-    arg5: int,
-    arg6: int,
-    arg7: int,
-    arg8: float,
-) -> tuple[
-    numpy.typing.NDArray[numpy.uint16],
-    numpy.typing.NDArray[numpy.uint64],
-    numpy.typing.NDArray[numpy.float32],
-]: ...
 def record_task(
     arg0: TaskPlayer, arg1: Env, arg2: int, arg3: float, arg4: int
 ) -> tuple[

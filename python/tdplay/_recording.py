@@ -1,5 +1,6 @@
 """Plays games or a task, and keeps what happened."""
 
+from collections.abc import Sequence
 from typing import Any, overload
 
 import numpy as np
@@ -13,14 +14,15 @@ from tdplay.experience._arrays import DTYPES, row_shape
 from tdplay.experience._games import Games
 from tdplay.experience._transitions import Transitions
 from tdplay.games import Game, is_game
-from tdplay.matches import MatchResult, game_between, match_settings, summary
+from tdplay.games._played import Played, play
+from tdplay.matches import MatchResult, game_between, schedule_for, seated, summary
 from tdplay.players import Player, Random, holding, native_player
 
 
 @overload
 def record(
     player: Player | Game | str,
-    opponent: Player | None = None,
+    opponent: Player | Sequence[Player] | None = None,
     *,
     games: int,
     epsilon: float = 0.0,
@@ -35,7 +37,7 @@ def record(
 ) -> Transitions: ...
 def record(
     player: Any,
-    opponent: Player | None = None,
+    opponent: Any = None,
     *,
     games: int | None = None,
     steps: int | None = None,
@@ -65,16 +67,21 @@ def record(
         return _record_task(agent, env, steps, epsilon if agent is player else 1.0, seed)
     if games is None or steps is not None or env is not None:
         raise ValueError("a game is recorded for a number of games: steps and env are for tasks")
-    other = player if opponent is None else opponent
-    rules = game_between(player, other, game)
-    # The core pairs openings only between two specs, since self-play would repeat each game.
-    first = native_player(player, rules)
-    second = first if opponent is None else native_player(opponent, rules)
-    settings = match_settings(player, other, rules, None, games, seed, opening_moves, threads)
-    with holding(player, other):
+    others = list(opponent) if isinstance(opponent, list | tuple) else [opponent]
+    rules = game_between([player, *others], game)
+    players = [player] if opponent is None else seated(rules, player, others)
+    specs = [native_player(each, rules) for each in players]
+    schedule = schedule_for(players, rules, None, games, seed, opening_moves, threads)
+
+    def recorded(columns: Any) -> Games:
+        played = Played(*columns)
+        by_seat = played.by_seat.reshape(-1, rules.players)
+        results = by_seat if rules.players > 2 else by_seat[:, 0].copy()
+        return Games(rules, played.branches, played.ends, results)
+
+    with holding(*players):
         return keeping_partial(
-            lambda: _core.record_match(rules.native, first, second, *settings, epsilon),
-            lambda played: Games(rules, played[0], played[1], _with_odd_games_negated(played[2])),
+            lambda: play(rules.native, specs, schedule, "scripts", epsilon), recorded
         )
 
 
@@ -94,14 +101,9 @@ def name_players(games: Games, labels: tuple[str, str]) -> None:
 def match_result(games: Games) -> MatchResult:
     """What `tdplay.match` says of games that were recorded against an opponent."""
     distinct = {(number % 2, games.script(number).tobytes()) for number in range(len(games))}
-    return summary(games.game, _with_odd_games_negated(games.results), len(distinct))
-
-
-def _with_odd_games_negated(scores: Any) -> Any:
-    """Turns the first player's scores into side 0's, and back."""
-    turned = scores.copy()
-    turned[1::2] = 0 - turned[1::2]
-    return turned
+    scores = games.results.copy()
+    scores[1::2] *= -1  # the first player takes side 1 in the odd games
+    return summary(games.game, scores, np.sign(scores), len(distinct))
 
 
 def _record_task(agent: TaskAgent, env: Any, steps: int, epsilon: float, seed: int) -> Transitions:

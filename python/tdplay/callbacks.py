@@ -63,9 +63,9 @@ class Evaluation:
 class Evaluate(Callback):
     """Plays a match of `match_games` against `opponent`, and keeps the results in `history`.
 
-    A task has no opponent: that many greedy episodes are played, in `env` if it is given, and the
-    score is their mean return. Stops training at a score of `stop_at`, or after `patience`
-    evaluations with no new best score. With costs, lower is better.
+    A task or a game for one has no opponent: that many greedy episodes are played, in `env` if it
+    is given, and the score is their mean return. Stops training at a score of `stop_at`, or after
+    `patience` evaluations with no new best score. With costs, lower is better.
     """
 
     def __init__(
@@ -102,6 +102,8 @@ class Evaluate(Callback):
             if self.opponent is not None:
                 raise ValueError(f"{agent.name} is a task, so Evaluate takes no opponent")
             return agent.evaluate(self.match_games, self.seed, env=self.env)
+        if agent.game.players == 1 and self.opponent is None and self.env is None:
+            return agent.evaluate(self.match_games, self.seed)
         if self.opponent is None or self.env is not None:
             raise ValueError(f"{agent.name} is a game, so Evaluate takes an opponent, and no env")
         return match(agent, self.opponent, self.match_games, self.seed)

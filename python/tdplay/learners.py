@@ -10,7 +10,14 @@ import msgspec
 from msgspec import Meta
 
 from tdplay import _core, optimizers
-from tdplay._util.settings import Count, NonNegative, NonNegativeInt, Probability, Settings
+from tdplay._util.settings import (
+    Count,
+    NonNegative,
+    NonNegativeInt,
+    Positive,
+    Probability,
+    Settings,
+)
 from tdplay._util.visibility import internal
 from tdplay.policies import Policy
 from tdplay.schedules import Rate, native_rate, require_probability
@@ -60,13 +67,13 @@ _GAME_SETTINGS = {
     "search",
     "patience",
     "replay",
+    "scale",
 }
 _TASK_SETTINGS = {
     "n",
     "traces",
     "residual",
     "target",
-    "initial",
     "costs",
     "horizon",
     "visits",
@@ -139,6 +146,7 @@ class _ForGames(_Learner, frozen=True, kw_only=True):
     patience: Annotated[int, Meta(ge=1, le=10_000)] | None = None
     slip: Probability = 0.0
     symmetries: bool = False
+    scale: Positive | None = None
 
     @internal
     def is_online(self) -> bool:
@@ -164,7 +172,7 @@ class _ForGames(_Learner, frozen=True, kw_only=True):
         )
 
 
-_Initial = Annotated[float, Meta(ge=-1e9, le=1e9)]
+_Initial = Annotated[float, Meta(ge=-1e30, le=1e30)]
 _Steps = Annotated[int, Meta(ge=1, le=100_000)]
 Traces = Literal["accumulating", "replacing", "true-online"]
 
@@ -210,6 +218,7 @@ class LambdaReturn(_ForGames, frozen=True, tag="lambda-return"):
 
     lam: Rate = 0.7
     replay: Replay | None = None
+    initial: _Initial | None = None
 
 
 class MonteCarlo(_ForBoth, frozen=True, kw_only=True, tag="monte-carlo"):

@@ -1,9 +1,9 @@
-"""Matches between two players, and what their results mean."""
+"""Matches between players, and what their results mean."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any, cast
 
 import numpy as np
 from msgspec import Meta
@@ -18,6 +18,7 @@ from tdplay._util.settings import NonNegativeInt, Threads, checked
 from tdplay._util.system import usable_cores
 from tdplay.games import Game, Position
 from tdplay.games._game import native_position
+from tdplay.games._played import Played, Schedule, play
 from tdplay.players import Player, batch_chooser, games_of, holding, is_native, native_player
 
 __all__ = ["MatchResult", "match"]
@@ -27,8 +28,9 @@ _Z_95 = 1.959964
 
 @dataclass(frozen=True)
 class MatchResult:
-    """The result of `tdplay.match`, from the view of the first of the two players.
+    """The result of `tdplay.match`, from the view of the first player.
 
+    With three or more `players`, a win is the highest score, and a draw a share of first place.
     `points` is the mean outcome of a game, and `points_error` its standard error.
     `distinct_games` counts the games that differ from each other, and `effective_games` is how
     many independent games the match is worth. Print it for a summary.
@@ -42,6 +44,7 @@ class MatchResult:
     points_error: float = math.inf  # its standard error
     most_points: float = 1  # that one game can win
     dependence: float = 1  # the games that it takes to tell as much as one independent game
+    players: int = 2
 
     @property
     def games(self) -> int:
@@ -75,10 +78,10 @@ class MatchResult:
 
     @property
     def elo(self) -> float:
-        """The Elo difference. A clean sweep counts as if one game had been drawn."""
+        """The Elo difference to each opponent. A clean sweep counts as if one game were drawn."""
         half_game = 0.5 / self.games
         score = min(max(self.score, half_game), 1 - half_game)
-        return 400 * math.log10(score / (1 - score))
+        return 400 * math.log10((self.players - 1) * score / (1 - score))
 
     def __str__(self) -> str:
         points = ""
@@ -88,16 +91,17 @@ class MatchResult:
                 f"{self.points:+z.3f} points a game (95% interval {low:+z.3f} to {high:+z.3f}), "
             )
         low, high = self.interval
+        even = f"; {1 / self.players:.1%} is even" if self.players > 2 else ""
         return (
             f"{self.wins} wins, {self.draws} draws, {self.losses} losses: {points}"
-            f"score {self.score:.1%} (95% interval {low:.1%} to {high:.1%}), "
+            f"score {self.score:.1%} (95% interval {low:.1%} to {high:.1%}{even}), "
             f"Elo {self.elo:+.0f}, {self.distinct_games} distinct games"
         )
 
 
 def match(
     first: Player,
-    second: Player,
+    second: Player | Sequence[Player],
     games: int = 100,
     seed: int = 0,
     *,
@@ -106,46 +110,59 @@ def match(
     opening_moves: int | None = None,
     threads: int | None = None,
 ) -> MatchResult:
-    """Plays each opening once from each seat.
+    """Plays each opening once with the first player in each seat.
 
+    In a game for three or more, `second` takes all the other seats, or lists a player for each.
     An opening is `opening_moves` random moves from `start`. By default there are none from a given
     `start`, and otherwise as many as suit the game. `game` is needed only when neither a player
     nor `start` tells it. The number of threads does not change the result.
     Ctrl-C raises a KeyboardInterrupt whose `done`, if it has one, is the result so far.
     """
-    game = game_between(first, second, game, start)
-    specs = native_player(first, game), native_player(second, game)
-    settings = match_settings(first, second, game, start, games, seed, opening_moves, threads)
+    others = list(second) if isinstance(second, list | tuple) else [cast(Player, second)]
+    game = game_between([first, *others], game, start)
+    players = seated(game, first, others)
+    specs = [native_player(player, game) for player in players]
+    schedule = schedule_for(players, game, start, games, seed, opening_moves, threads)
 
-    def summarized(played: tuple[NDArray[np.float32], NDArray[np.uint64]]) -> MatchResult:
-        scores, signatures = played
-        return summary(game, scores, len(np.unique(signatures)))
+    def summarized(columns: Any) -> MatchResult:
+        played = Played(*columns)
+        return summary(game, played.scores, played.verdicts, len(np.unique(played.signatures)))
 
-    with holding(first, second):
-        if batch_chooser(first) or batch_chooser(second):
-            return summarized(_play_in_batches(first, second, game, *settings[:4]))
-        return keeping_partial(lambda: game.native.match(specs[0], specs[1], *settings), summarized)
+    with holding(*players):
+        if any(map(batch_chooser, players)):
+            scores, signatures = _play_in_batches(players, game, schedule)
+            return summary(game, scores, np.sign(scores), len(np.unique(signatures)))
+        return keeping_partial(lambda: play(game.native, specs, schedule), summarized)
 
 
-def game_between(
-    first: Player, second: Player, game: Game | str | None, start: object = None
-) -> Game:
-    game = game or next(iter(games_of(first, second, start)), None)
+def game_between(players: Sequence[Player], game: Game | str | None, start: object = None) -> Game:
+    game = game or next(iter(games_of(*players, start)), None)
     if game is None:
-        raise ValueError("neither player is an agent, so match needs game=...")
+        raise ValueError("no player is an agent, so say which game with game=...")
     return games_module.game(game)
 
 
-def match_settings(
-    first: Player,
-    second: Player,
+def seated(game: Game, first: Player, others: Sequence[Player]) -> list[Player]:
+    """One player for each seat."""
+    if game.players == 1:
+        raise ValueError(f"{game.name} is for one player, so it has no opponent: evaluate instead")
+    if len(others) not in (1, game.players - 1):
+        raise ValueError(
+            f"{game.name} is for {game.players} players, so give one opponent for all the other "
+            f"seats or one for each, not {len(others)}"
+        )
+    return [first, *list(others) * ((game.players - 1) // len(others))]
+
+
+def schedule_for(
+    players: Sequence[Player],
     game: Game,
     start: Position | str | None,
     games: int,
     seed: int,
     opening_moves: int | None,
     threads: int | None,
-) -> tuple[_core.Position, int, int, int, int]:
+) -> Schedule:
     """The last five arguments, checked, with their defaults filled in."""
     games = checked("games", games, Annotated[int, Meta(ge=1, le=10**8)])
     if opening_moves is None:
@@ -156,46 +173,45 @@ def match_settings(
         raise ValueError(f"cannot start from {position.notation!r}: the game is over")
     opening = checked("opening_moves", opening_moves, Annotated[int, Meta(ge=0, le=1000)])
     team = checked("threads", usable_cores() if threads is None else threads, Threads)
-    team = min(team, games) if is_native(first) and is_native(second) and not game.holds_gil else 1
-    return native, games, checked("seed", seed, NonNegativeInt), opening, team
+    team = min(team, games) if all(map(is_native, players)) and not game.holds_gil else 1
+    return Schedule(native, games, checked("seed", seed, NonNegativeInt), opening, team)
 
 
-def summary(game: Game, scores: NDArray[np.float32], distinct_games: int) -> MatchResult:
-    """`scores` are the first player's."""
-    wins, losses = int((scores > 0).sum()), int((scores < 0).sum())
-    points = float(scores.mean(dtype=np.float64))
+def summary(
+    game: Game, scores: NDArray[np.float32], verdicts: NDArray[Any], distinct_games: int
+) -> MatchResult:
+    """`scores` and `verdicts` are the first player's."""
+    wins, losses = int((verdicts > 0).sum()), int((verdicts < 0).sum())
+    points, seats = float(scores.mean(dtype=np.float64)), game.players
     draws, repeats = len(scores) - wins - losses, len(scores) / distinct_games
-    # The two games of a pair share an opening and dice, so they are one sample.
-    pairs = scores[: len(scores) // 2 * 2].reshape(-1, 2)
+    # The games of one opening share their dice too, so they are one sample.
+    whole = len(scores) // seats * seats
+    means = scores[:whole].reshape(-1, seats).mean(axis=1)
     error = math.inf
-    if distinct_games > 2 and len(pairs) > 1:
-        error = math.sqrt(pairs.mean(axis=1).var(ddof=1, dtype=np.float64) * repeats / len(pairs))
-    most, dependence = game.native.max_score(), repeats * _design_effect(pairs)
-    return MatchResult(wins, draws, losses, distinct_games, points, error, most, dependence)
+    if distinct_games > seats and len(means) > 1:
+        error = math.sqrt(means.var(ddof=1, dtype=np.float64) * repeats / len(means))
+    dependence = repeats * _design_effect(verdicts[:whole].reshape(-1, seats))
+    most = game.native.max_score()
+    return MatchResult(wins, draws, losses, distinct_games, points, error, most, dependence, seats)
 
 
-def _design_effect(pairs: NDArray[np.float32]) -> float:
-    """From 1 if the games of a pair are independent, to 2 if they always end alike.
+def _design_effect(verdicts: NDArray[Any]) -> float:
+    """From 1 if the games of an opening are independent, to their number if they always end alike.
 
-    A pair won and a pair lost are added, since a few games cannot show independence.
+    An opening won and one lost are added, since a few games cannot show independence.
     """
-    shares = np.append(np.sign(pairs).mean(axis=1) / 2 + 0.5, [0, 1])
-    effect = 2 * shares.var() / (shares.mean() * (1 - shares.mean()))
-    return max(1.0, float(effect)) if len(pairs) else 1.0
+    shares = np.append(verdicts.mean(axis=1) / 2 + 0.5, [0, 1])
+    effect = verdicts.shape[1] * shares.var() / (shares.mean() * (1 - shares.mean()))
+    return max(1.0, float(effect)) if len(verdicts) else 1.0
 
 
 def _play_in_batches(
-    first: Player,
-    second: Player,
-    game: Game,
-    start: _core.Position,
-    count: int,
-    seed: int,
-    opening_moves: int,
+    players: Sequence[Player], game: Game, schedule: Schedule
 ) -> tuple[NDArray[np.float32], NDArray[np.uint64]]:
     """The first player's score in each game, and a signature of its moves."""
+    start, count, seed, opening_moves, _ = schedule
     rng = np.random.default_rng(seed)
-    movers = [_mover(player, game, rng) for player in (first, second)]
+    movers = [_mover(player, game, rng) for player in players]
     scores, signatures = [], []
     for done in range(0, count, BATCH_GAMES):
         size = min(BATCH_GAMES, count - done)

@@ -1,5 +1,6 @@
 """Games as PettingZoo AEC environments. See docs/your-own-game.md."""
 
+import operator
 import random
 from collections.abc import Sequence
 from typing import Any
@@ -30,6 +31,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
             raise ValueError(f"render_mode is one of {modes} or None, not {render_mode!r}")
         self.render_mode = render_mode
         self.metadata = {"name": game.name, "render_modes": modes, "is_parallelizable": False}
+        self._has_rewards = game.native.has_rewards()
         self._shows_dice = game.entry.is_backgammon
         if actions is None:
             actions = game.entry.moves or game.entry.most_moves or game.start().legal_moves()
@@ -38,10 +40,11 @@ class GameEnv(AECEnv):  # type: ignore[misc]
             self._action_of = {name: action for action, name in enumerate(actions)}
             actions = len(actions)
         self._actions: int = checked("actions", actions, Count)
-        highest = [states - 1 for states in game.view(game.views[0]).states] + [1]
+        highest = [states - 1 for states in game.view(game.views[0]).states]
+        highest.append(max(1, game.players - 1))
         self._size = len(highest)
         highest += [6, 6] if self._shows_dice else []
-        self.possible_agents = ["player_0", "player_1"]
+        self.possible_agents = [f"player_{seat}" for seat in range(game.players)]
         self.action_spaces = {name: spaces.Discrete(self._actions) for name in self.possible_agents}
         self.observation_spaces = {
             name: spaces.Dict(
@@ -79,6 +82,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         self.terminations = dict.fromkeys(names, False)
         self.truncations = self.terminations.copy()
         self.infos: dict[str, dict[str, Any]] = {name: {} for name in names}
+        self._scores = [0.0] * len(names)
         self._enter(self.game.native.start())
 
     def step(self, action: Any) -> None:
@@ -88,12 +92,13 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         move = None if action is None else self._moves.get(int(action))
         if move is None:
             raise ValueError(f"action {action} is not legal; the actions are {list(self._moves)}")
+        self._cumulative_rewards[self.agent_selection] = 0.0
         self._enter(self._native.play(move))
         if self.render_mode == "human":
             self.render()
 
     def observe(self, agent: str) -> dict[str, Any]:
-        """Both agents see the cells as the side to move does, then that side, then any dice."""
+        """All agents see the cells as the side to move does, then that side, then any dice."""
         cells = _core.observe([self._native], 0)[: self._size]
         if self._shows_dice:
             cells = np.append(cells, np.array(self._native.dice() or (0, 0), np.uint8))
@@ -118,10 +123,12 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         self._moves = self._by_action(moves)
         self._native, mover = native, native.mover()
         self.agent_selection = self.possible_agents[mover]
-        if not moves:
-            score = native.outcome() or 0.0
-            self.rewards = {self.agent_selection: score, self.possible_agents[1 - mover]: -score}
+        if self._has_rewards or not moves:
+            before, self._scores = self._scores, native.scores()
+            gains = map(operator.sub, self._scores, before, strict=True)
+            self.rewards = dict(zip(self.possible_agents, gains, strict=True))
             self._accumulate_rewards()
+        if not moves:
             self.terminations = dict.fromkeys(self.agents, True)
 
     def _by_action(self, moves: list[str]) -> dict[int, str]:

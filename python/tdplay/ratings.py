@@ -73,6 +73,7 @@ def tournament(
     if game is None and not known:
         raise ValueError("no player is an agent, so a tournament needs game=...")
     rules = games_module.game(game or known[0])
+    rules.require_two_players("a tournament")
     options = dict(game=rules, opening_moves=opening_moves, threads=threads)
     results = {}
     for one, other in itertools.combinations(players, 2):

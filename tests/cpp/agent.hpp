@@ -25,6 +25,7 @@ struct Recipe {
   double epsilon = 1;
   float discount = 1;
   bool tactics = false;
+  bool large = false;  // n-tuples that both sides share, with too many weights for rounds
 };
 
 template <Game G>
@@ -87,14 +88,16 @@ class Agent {
     const std::shared_ptr<Encoder> encoder =
         recipe_.kind == Kind::table
             ? make_state_keys(view, true, std::make_shared<StateIndex>(recipe_.table_capacity))
-            : make_ntuples(view, random_tuples(view, 4, 5, 0), true, true);
+            : make_ntuples(view,
+                           random_tuples(view, recipe_.large ? 14 : 4, recipe_.large ? 9 : 5, 0),
+                           true, !recipe_.large);
     const Optimizer optimizer{.rule = recipe_.rule};
     const MlpShape shape{encoder->inputs(), encoder->active(), {12, 5}, 1, Activation::tanh, 64};
     const std::shared_ptr<Model> model = recipe_.kind == Kind::mlp
                                              ? make_mlp(shape, optimizer, 0)
                                              : make_linear(encoder->inputs(), 1, optimizer);
     return std::make_shared<ValueFunction>(
-        ValueFunction{.game = nullptr,
+        ValueFunction{.game = &game_.info(),
                       .view = 0,
                       .cells = view.cells(),
                       .observation_size = view.observation_size(),

@@ -83,9 +83,9 @@ TEST(dice_are_branches_but_not_moves) {
   const GraphGame game = gamble();
   check(Perft(game, 2).count(game.start(), 2) == 2);
   const PlayoutCounts counts = playouts(game, 10'000, 0);
-  check(counts.steps == 10'000 + counts.first_wins + counts.second_wins);
-  check_near({static_cast<float>(counts.first_wins), static_cast<float>(counts.second_wins)},
-             {3750, 1250}, 250);
+  check(counts.steps == 10'000 + counts.wins[0] + counts.wins[1]);
+  check_near({static_cast<float>(counts.wins[0]), static_cast<float>(counts.wins[1])}, {3750, 1250},
+             250);
   check_throws("dice", [&] { GameHistory(game, 2).play(std::string_view("3")); });
 }
 

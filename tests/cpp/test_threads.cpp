@@ -32,6 +32,16 @@ TEST(threads_share_a_linear_model) {
   check_team_learns({.kind = Kind::linear, .step_size = constant(0.005)});
 }
 
+TEST(threads_share_a_large_linear_model_with_no_lock) {
+  for (const bool online : {false, true}) {
+    check_team_learns({.kind = Kind::linear,
+                       .rule = Rule::coherence,
+                       .step_size = constant(0.003),
+                       .online = online,
+                       .large = true});
+  }
+}
+
 TEST(threads_share_the_state_of_adam) {
   check_team_learns({.kind = Kind::linear, .rule = Rule::adam, .step_size = constant(0.003)});
 }

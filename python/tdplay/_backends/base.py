@@ -34,6 +34,7 @@ class Backend:
     patterns: _core.LocalPatterns | None = None
     support: Support | None = None  # of the logs that it was fitted to
     replay_capacity = 0
+    scale = 1.0  # the points in one unit of the model's values
     doublings = 0  # of a network that grows
 
     def __init__(self, name: str, seed: int) -> None:

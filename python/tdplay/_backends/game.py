@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from tdplay import _core
 from tdplay._backends import growth
 from tdplay._backends.base import FLOAT_BYTES, Backend
+from tdplay._backends.scoring import fitted_to_scores
 from tdplay._backends.training import Run, Trainer
 from tdplay._util.system import require_memory, usable_cores
 from tdplay.config import Config
@@ -37,8 +38,19 @@ class GameBackend(Backend):
                 "the 'outcomes' output needs an end-of-game learner, such as "
                 "LambdaReturn, and a draw worth 0"
             )
-        optimizer = self._settle(config, "sgd" if isinstance(model, Table) else "adagrad", "tanh")
-        head = _core.Head(_core.Output[str(self.config.model.output)], game.native.max_score())
+        optimizer = self._settle(
+            fitted_to_scores(game, config),
+            "sgd" if isinstance(model, Table) else "adagrad",
+            "identity" if game.is_scoring else "tanh",
+        )
+        self.scale = getattr(self.config.learner, "scale", None) or 1.0
+        head = _core.Head(
+            _core.Output[str(self.config.model.output)],
+            game.native.max_score(),
+            game.players,
+            self.scale,
+            self.config.learner.initial or 0.0,
+        )
 
         self.game = game
         self.view_index = game.view_index(features.view)
@@ -120,8 +132,9 @@ class GameBackend(Backend):
             self._player.set_limits(*limits(depth, seconds))
             moves, reached = self._player.analyze(native_position(position))
         zero, scale = self._value_scale()
+        outcomes_of = (lambda _: None) if self.game.is_scoring else named_outcomes
         candidates = (
-            Candidate(move, zero + scale * value, (move, *line), named_outcomes(estimate))
+            Candidate(move, zero + scale * value, (move, *line), outcomes_of(estimate))
             for move, value, estimate, line in moves
         )
         return Analysis(tuple(candidates), reached)
@@ -143,7 +156,7 @@ class GameBackend(Backend):
         """What a score of 0 is reported as, and what each point adds."""
         if getattr(self.config.learner, "probabilities", False):
             return 0.5, 0.5 / self.game.native.max_score()
-        return 0.0, 1.0
+        return 0.0, self.scale
 
     def native_spec(
         self, depth: int | None = None, seconds: float | None = None
@@ -163,6 +176,9 @@ class GameBackend(Backend):
     def trainer(
         self, run: Run, opponent: _core.PlayerSpec | None, starts: list[Position]
     ) -> Trainer:
+        self.game.checked_seat(run.seat)
+        if opponent is not None and self.game.players == 1:
+            raise ValueError(f"{self.name} is for one player, so it has no opponent")
         starts = starts or self._usual_starts(opponent)
         learner, policy = self.config.learner, self.config.policy
         assert isinstance(learner, GameLearner)

@@ -24,6 +24,7 @@ from tdplay.schedules import Rate, native_rate, spans_budget
 
 
 def require_games(data: object, game: Game) -> Games:
+    game.require_contest("fitting")
     if not isinstance(data, Games | Transitions):
         raise TypeError(f"expected games from tdplay.record or read_games(...).games, not {data!r}")
     name = data.game.name if isinstance(data, Games) else data.spec.name

@@ -21,6 +21,7 @@ class RegressorGameBackend(GameBackend):
     """Learns by fitted value iteration, from batches of self-play."""
 
     def __init__(self, game: Game, config: Config, seed: int) -> None:
+        game.require_contest("a regressor")
         super().__init__(game, config, seed)
         self.regressor = adopted(self, config, game=True)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import msgspec
 import numpy as np
@@ -12,6 +12,7 @@ from tdplay import _core
 from tdplay._util.settings import Count, NonNegative, NonNegativeInt, Positive, Threads, checked
 
 Unit = Literal["games", "steps", "seconds"]
+Seat = Annotated[int, msgspec.Meta(ge=0, le=7)]
 
 
 class DivergenceError(ArithmeticError):
@@ -43,7 +44,7 @@ class Run(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     unit: Unit
     goal: NonNegativeInt | NonNegative
     threads: Threads | None
-    seat: Literal[0, 1] | None
+    seat: Seat | None
     starts: list[str]
     opponent: str | None  # a reference player's name, or "" for one that must be passed again
 

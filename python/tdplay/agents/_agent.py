@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import ArrayLike, NDArray
 
-from tdplay import _core, games, players
+from tdplay import _core, games, players, solo
 from tdplay._backends import recorded
 from tdplay._backends.base import Backend
 from tdplay._backends.factory import game_backend, task_backend
@@ -19,6 +19,7 @@ from tdplay._backends.training import (
     FitReport,
     Report,
     Run,
+    Seat,
     amount_of_work,
 )
 from tdplay._util.settings import NonNegativeInt, Threads, checked, parsed
@@ -38,7 +39,7 @@ from tdplay.models import Model, Regressor, as_model
 from tdplay.players import Player
 from tdplay.policies import Policy, PolicyFunction
 from tdplay.schedules import Rate
-from tdplay.search import Analysis
+from tdplay.search import Analysis, limits
 
 
 class _OtherKindError(AttributeError, ValueError):
@@ -126,7 +127,7 @@ class Agent:
         episodes: int | None = None,
         threads: int | None = None,
         opponent: Player | None = None,
-        seat: Literal[0, 1] | None = None,
+        seat: int | None = None,
         starts: Iterable[Position | str] = (),
         callbacks: Sequence[Hook] = (),
         progress: bool = True,
@@ -143,7 +144,7 @@ class Agent:
             "train", seconds, games if episodes is None else episodes, steps
         )
         if seat is not None and opponent is None:
-            raise ValueError("a seat needs an opponent: in self-play the agent takes both")
+            raise ValueError("a seat needs an opponent: in self-play the agent takes them all")
         if isinstance(starts, str | Position):
             starts = [starts]
         positions = [self._start(start) for start in starts]
@@ -152,7 +153,7 @@ class Agent:
                 unit,
                 getattr(self.backend.training, unit) + amount,
                 checked("threads", threads, Threads | None),
-                checked("seat", seat, Literal[0, 1] | None),
+                checked("seat", seat, Seat | None),
                 [native_position(position).exact_notation() for position in positions],
                 None if opponent is None else players.name_of(opponent) or "",
             )
@@ -277,7 +278,7 @@ class GameAgent(Agent):
     """Learns the values of a game's positions, and plays by them."""
 
     backend: GameBackend
-    _other_kinds_members = ("env", "spec", "act", "values", "encode", "evaluate")
+    _other_kinds_members = ("env", "spec", "act", "values", "encode")
 
     def _backend_for(
         self, game: Any, preset: str | Config, parts: dict[str, Any], seed: int
@@ -327,6 +328,21 @@ class GameAgent(Agent):
     ) -> dict[str, Any]:
         """Each legal move's value for the side making it, or its `outcomes` probabilities."""
         return self.backend.analyze(position, depth, seconds, outcomes)
+
+    def evaluate(
+        self,
+        games: int = 100,
+        seed: int = 0,
+        *,
+        depth: int | None = None,
+        seconds: float | None = None,
+        start: Position | str | None = None,
+        threads: int | None = None,
+    ) -> solo.Scores:
+        """Plays a game for one: greedily, or by a search of `depth` moves or for `seconds`."""
+        player = players.Searching(self, depth, seconds) if depth or seconds else self
+        limits(depth, seconds)
+        return solo.evaluate(player, games, seed, start=start, threads=threads)
 
     def _why_not(self, member: str) -> str:
         return (

@@ -52,7 +52,8 @@ def train_in_slices(
         games, steps, seconds, squared_error, errors = (
             getattr(training, name) - start for name, start in zip(counters, before, strict=True)
         )
-        return Report(games, steps, seconds, threads, math.sqrt(squared_error / max(1, errors)))
+        error = agent.backend.scale * math.sqrt(squared_error / max(1, errors))
+        return Report(games, steps, seconds, threads, error)
 
     total = run.remaining(training)
     with _progress_bar(agent.name, total, progress) as show:

@@ -57,6 +57,10 @@ def searching_player(
             f"{source} learns the task {player.name}, and plays no game: "
             f"try {command_line('evaluate', source)}"
         )
+    return searching(player, source, depth, seconds)
+
+
+def searching(player: Player, source: str, depth: int | None, seconds: float | None) -> Player:
     if isinstance(player, GameAgent):
         return Searching(player, depth, seconds)
     if depth is not None or seconds is not None:

@@ -29,7 +29,8 @@ def analyze(
     if root.outcome is not None:
         raise ValueError("the game is over in this position, so there is no move to analyze")
     if root.chances():
-        raise ValueError("the dice are still to be rolled: give them, as in --dice 31")
+        how = "them, as in --dice 31" if root.game.entry.is_backgammon else "a position after them"
+        raise ValueError(f"the dice are still to be rolled: give {how}")
     analysis = player.agent.search(root, depth=player.depth, seconds=player.seconds)
     show(root)
     print(f"Values for the side to move, at depth {analysis.depth}:")

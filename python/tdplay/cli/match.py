@@ -24,7 +24,7 @@ def match(
     first: Annotated[str, Argument(help=PLAYER_HELP)],
     second: Annotated[str, Argument(help="Its opponent, given in the same way.")],
     others: Annotated[
-        list[str] | None, Argument(help="More players, for a cross table and ratings.")
+        list[str] | None, Argument(help="More players, for more seats or for a cross table.")
     ] = None,
     games: Annotated[int, Option(metavar="N", help="How many games to play.")] = 200,
     seed: Annotated[
@@ -58,9 +58,10 @@ def match(
     ] = None,
     overwrite: OverwriteOption = False,
 ) -> None:
-    """Match two players, from both seats and varied openings.
+    """Match players, from every seat and varied openings.
 
-    --depth, --seconds and --nodes are for the first player. With three or more, every pair plays.
+    --depth, --seconds and --nodes are for the first player. In a game for two, every pair plays.
+    In a game for more, name one opponent for all the other seats, or one for each.
     """
     one = searching_player(first, depth, seconds, game, nodes)
     other = searching_player(second, opponent_depth, opponent_seconds, game, opponent_nodes)
@@ -69,15 +70,16 @@ def match(
     options: dict[str, Any] = dict(
         games=games, seed=seed, game=rules, opening_moves=opening_moves, threads=threads
     )
+    is_tournament = others and rules.players == 2
     if start is not None:
-        if others or pdn is not None:
+        if is_tournament or pdn is not None:
             raise ValueError("--start is for a match of two players, without --pdn")
         options["start"] = start
-    if others:
+    if is_tournament:
         if pdn is not None:
             raise ValueError("--pdn records a match of two players, and no more")
         entrants = dict(
-            zip(_told_apart([first, second, *others]), [one, other, *rest], strict=True)
+            zip(_told_apart([first, second, *(others or [])]), [one, other, *rest], strict=True)
         )
         with whole_or_partial(lambda: ratings.tournament(entrants, **options)) as (table, _):
             if isinstance(table, ratings.Tournament):
@@ -87,8 +89,8 @@ def match(
                 for pair, result in table.items():
                     _show(*pair, rules.name, result)
     elif pdn is None:
-        with whole_or_partial(lambda: matches.match(one, other, **options)) as (result, _):
-            _show(first, second, rules.name, result)
+        with whole_or_partial(lambda: matches.match(one, [other, *rest], **options)) as (result, _):
+            _show(first, " and ".join([second, *(others or [])]), rules.name, result)
     else:
         require_checkers(rules)
         with (

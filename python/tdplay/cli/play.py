@@ -25,9 +25,7 @@ _HINTED_MOVES = 9
 
 def play(
     agent: Annotated[str, Argument(help=PLAYER_HELP)],
-    seat: Annotated[
-        int, Option(min=0, max=1, metavar="0|1", help="You move first (0) or second (1).")
-    ] = 0,
+    seat: Annotated[int, Option(metavar="N", help="Your seat: 0 moves first.")] = 0,
     start: Annotated[str | None, Option(metavar="POSITION", help="Start here.")] = None,
     game: GameOption = None,
     depth: DepthOption = None,
@@ -46,6 +44,7 @@ def play(
         raise ValueError("--port needs --web")
     opponent = searching_player(agent, depth, seconds, game)
     rules = game_for(game, opponent)
+    rules.checked_seat(seat)
     # Refuses now a player that cannot play this game, and not after the person's first move.
     rules.native.player(native_player(opponent, rules))
     position = rules.start() if start is None else rules.position(start)
@@ -55,7 +54,7 @@ def play(
     seed = random.randrange(10**6) if seed is None else seed
     print(f"You are {rules.entry.marks[seat]}. {_HELP}")
     if rules.start().chances():
-        points = "Each side counts points from its own home. " if rules.is_built_in else ""
+        points = "Each side counts points from its own home. " if rules.entry.is_backgammon else ""
         print(f"{points}For these dice again: --seed {seed}")
     _play_game(Turn(position), opponent, seat, seed)
 
@@ -74,20 +73,22 @@ def _serve(opponent: Player, start: Position, seat: int, seed: int | None, port:
 
 def _play_game(turn: Turn, opponent: Player, seat: int, seed: int) -> None:
     earlier: list[Turn] = []
-    while turn.position.outcome is None:
-        turn = turn.rolled(seed)
+    while (turn := turn.rolled(seed)).position.outcome is None:
         position = turn.position
         dice = "-".join(map(str, position.dice))
         if position.mover != seat:
             move = opponent.move(position)
             action = "cannot move" if move == "pass" else f"plays {move}"
-            print(f"\nYour opponent {f'rolls {dice} and ' if dice else ''}{action}.")
+            who = "Your opponent" if position.game.players == 2 else f"Seat {position.mover}"
+            print(f"\n{who} {f'rolls {dice} and ' if dice else ''}{action}.")
             turn = turn.play(move)
         elif position.legal_moves() == ["pass"]:
             print(f"\nYou {f'roll {dice} and ' if dice else ''}cannot move.")
             turn = turn.play("pass")
         else:
             show(position)
+            if position.game.native.has_rewards():
+                print(f"Your score: {position.scores[seat]:,.10g}")
             if (chosen := _take_turn(turn, opponent, earlier)) is None:
                 return
             turn = chosen

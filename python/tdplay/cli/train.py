@@ -15,6 +15,7 @@ from tdplay.agents import TaskAgent
 from tdplay.cli._output import INTERRUPTED
 from tdplay.cli._shared import ThreadsOption, command_line
 from tdplay.config._assignments import assigned
+from tdplay.runs._measuring import plays_alone
 from tdplay.runs._settings import names_code
 
 
@@ -47,7 +48,7 @@ def train(
         str | None, Option(metavar="PLAYER", help="Train against this player, not by self-play.")
     ] = None,
     seat: Annotated[
-        int | None, Option(metavar="0|1", help="Against an opponent, move first (0) or second.")
+        int | None, Option(metavar="N", help="Against an opponent, take this seat: 0 moves first.")
     ] = None,
     starts: Annotated[
         list[str] | None, Option("--start", metavar="POSITION", help="Start here. Repeatable.")
@@ -133,10 +134,10 @@ def _summarize(run: runs.RunFolder) -> None:
     print(f"Saved {run.path / runs.AGENT}", flush=True)
     if not find_spec("matplotlib"):
         print("For a learning curve as well, install matplotlib.", file=sys.stderr)
-    is_task = isinstance(agent, TaskAgent)
+    is_task, alone = isinstance(agent, TaskAgent), plays_alone(agent)
     for name, result in runs.strength(agent, run.settings.threads).items():
-        print(f"{'Playing' if is_task else 'Against'} {name}: {result}")
-    command = "evaluate" if is_task else "play"
+        print(f"{'Playing' if alone else 'Against'} {name}: {result}")
+    command = "evaluate" if alone else "play"
     options = [f"--{'env' if is_task else 'game'}={game}" for game in _own_game(run)]
     print(f"To {command} it:\n  {command_line(command, run.path, *options)}")
 

@@ -1,16 +1,17 @@
 """Fits the general presets to a game, by what the game is and never by its name."""
 
 import math
-from functools import cache
 
 from msgspec.structs import replace
 
-from tdplay import _core
 from tdplay.config._config import Config
-from tdplay.features import StateKeys, Unary
+from tdplay.config._tuples import tuples_for
+from tdplay.features import NTuples, StateKeys, Unary
 from tdplay.games import Game
+from tdplay.games._sample import sample
 from tdplay.games.user_games import SmallGame
 from tdplay.learners import Search
+from tdplay.policies import Greedy
 
 _MOST_FOLDED_SYMMETRIES = 16
 _LONGEST_WHOLE_LINE = 8
@@ -30,27 +31,58 @@ def has_grid(game: Game) -> bool:
     )
 
 
+def has_tiles(game: Game) -> bool:
+    """Whether it is for one player, on a board whose cells have many states."""
+    rows, columns = (view := game.view("board")).shape
+    is_board = game.players == 1 and min(rows, columns) >= 3
+    return is_board and max(view.states[: rows * columns]) > _MOST_KINDS_OF_PIECE
+
+
 def for_cells(game: Game, config: Config) -> Config:
     holds_counts = _board_states(game) > _MOST_KINDS_OF_PIECE
-    return config.with_parts(
+    config = config.with_parts(
         features=Unary(per_side=True) if holds_counts else config.features,
         learner=replace(config.learner, tactics=not game.holds_gil),
     )
+    return _paced(game, config) if game.is_scoring else config
 
 
 def for_board(game: Game, config: Config) -> Config:
-    """The more moves there are, the closer their values. The longer a game, the further its result
-    must be carried back, and the fewer of its moves may be thrown away. Where a whole
-    line of the board fits in a table, what lies at its far end can be seen.
-    """
-    branching, length = _random_play(game)
+    """Where a whole line of the board fits in a table, what lies at its far end can be seen."""
     is_narrow = max(game.view("board").shape) <= _LONGEST_WHOLE_LINE
+    config = _paced(game, config)
     return config.with_parts(
         model=replace(config.model, length=9 if is_narrow else 7),
+        learner=replace(config.learner, tactics=not game.holds_gil and "best"),
+    )
+
+
+def for_tiles(game: Game, config: Config) -> Config:
+    """Dice explore by themselves, and a random move may throw a long game away."""
+    features = NTuples(tuples=tuples_for(game))
+    active = len(features.cells(game)) * len(game.symmetries())
+    paced = _paced(game, config)
+    return config.with_parts(
+        features=features,
+        learner=replace(
+            config.learner, step_size=_rounded(1 / active), discount=paced.learner.discount
+        ),
+        policy=Greedy() if game.native.has_chance() else paced.policy,
+    )
+
+
+def _paced(game: Game, config: Config) -> Config:
+    """The more moves there are, the closer their values. The longer a game, the further its result
+    must be carried back, and the fewer of its moves may be thrown away.
+    """
+    branching, length, is_endless, *_ = sample(game)
+    return config.with_parts(
         learner=replace(
             config.learner,
-            tactics=not game.holds_gil and "best",
             lam=_rounded(max(0.7, 1 - 14 / length)),
+            exploration="correct",
+            # A lone player who can put the end off for ever must gain by not doing so.
+            discount=0.99 if is_endless and game.players == 1 else 1.0,
         ),
         policy=replace(
             config.policy,
@@ -71,17 +103,6 @@ def for_small_game(game: Game, small: SmallGame, config: Config) -> Config:
     )
     features = StateKeys(symmetric=len(game.symmetries()) <= _MOST_FOLDED_SYMMETRIES)
     return config.with_parts(features=features, learner=learner)
-
-
-@cache
-def _random_play(game: Game) -> tuple[float, float]:
-    """The mean number of moves in a position, and in a game. The seed is fixed."""
-    native, random, games = game.native, _core.PlayerSpec.random(), 4 if game.holds_gil else 32
-    branches, ends, _ = _core.record_match(
-        native, random, random, native.start(), games, 0, 0, 1, 0
-    )
-    moves = _core.GameBatch.of_scripts(native, [native.start()], branches, ends).columns(0)[3]
-    return (float(moves.mean()), len(moves) / games) if len(moves) else (1.0, 1.0)
 
 
 def _rounded(number: float) -> float:

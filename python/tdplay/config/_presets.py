@@ -9,7 +9,14 @@ from msgspec.structs import replace
 from tdplay import envs, games
 from tdplay._util.settings import parsed, suggestion
 from tdplay.config._config import Config, read_toml
-from tdplay.config._game_defaults import for_board, for_cells, for_small_game, has_grid
+from tdplay.config._game_defaults import (
+    for_board,
+    for_cells,
+    for_small_game,
+    for_tiles,
+    has_grid,
+    has_tiles,
+)
 from tdplay.config._ranges import fitted_to_range
 from tdplay.envs import Env, Spec
 from tdplay.features import Features
@@ -104,6 +111,13 @@ def game_preset(game: games.Game, name: str = "default", changed: Mapping[str, A
 
     `changed` holds the parts that the caller will replace or adjust, as objects or as tables.
     """
+    config = _fitted_preset(game, name, changed)
+    if not game.is_scoring:
+        return config
+    return replace(config, model=replace(config.model, output="identity"))
+
+
+def _fitted_preset(game: games.Game, name: str, changed: Mapping[str, Any]) -> Config:
     model = changed.get("model")
     kind = (
         model.get("type") if isinstance(model, Mapping) else model and model.__struct_config__.tag
@@ -111,12 +125,14 @@ def game_preset(game: games.Game, name: str = "default", changed: Mapping[str, A
     if name == "default" and kind == "patterns":
         return for_board(game, _read_preset(ANY_GAME, ANY_GAME, "patterns"))
     config = _read_preset(game.name if game.is_built_in else ANY_GAME, game.entry.presets, name)
-    if game.entry.presets != ANY_GAME or name not in ("default", "patterns"):
+    if game.entry.presets != ANY_GAME or name not in ("default", "patterns", "tiles"):
         return config
     # A small game's table, features and learner suit only each other.
     keeps_parts = name == "default" and {"features", "model", "learner"}.isdisjoint(changed)
     if keeps_parts and (small := small_game(game)):
         return for_small_game(game, small, preset(ANY_GAME, "small"))
+    if name == "tiles" or (keeps_parts and has_tiles(game)):
+        return for_tiles(game, preset(ANY_GAME, "tiles"))
     if name == "patterns" or (kind is None and has_grid(game)):
         return for_board(game, preset(ANY_GAME, "patterns"))
     return for_cells(game, config)

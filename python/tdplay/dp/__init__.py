@@ -54,7 +54,8 @@ class GameMDP(MDP):
 
 def game_mdp(game: Game | str) -> GameMDP:
     """Lists every position of a game without chance, such as tic-tac-toe."""
-    positions = [games.game(game).start()]
+    (rules := games.game(game)).require_contest("game_mdp")
+    positions = [rules.start()]
     index, rows = {positions[0]: 0}, []
     for state, position in enumerate(positions):
         if len(positions) > MOST_POSITIONS or position.chances():

@@ -21,6 +21,7 @@ from tdplay.games import Game, Position
 from tdplay.games.user_games import Replays, UserGame
 
 _GAMES_IN_A_PART = 1024
+_BRANCHES_IN_A_PART = 2**18
 _GAMES_CHECKED = 500
 
 
@@ -32,11 +33,14 @@ class GamesHeader(msgspec.Struct, tag="games", forbid_unknown_fields=True):
 
 @dataclass(frozen=True)
 class RecordedGame:
-    """One game. `result` is the score for side 0, or None if it is unknown."""
+    """One game. `result` is the score for side 0, or None if it is unknown.
+
+    With three or more players it is a tuple of each seat's score.
+    """
 
     start: Position
     moves: list[str]
-    result: float | None
+    result: Any
     tags: dict[str, str]
     positions: list[Position]  # before each move, with its dice; and then the last
 
@@ -70,9 +74,9 @@ class Games(Dataset):
     def steps(self) -> int:
         """The number of moves. Rolls of the dice are not counted."""
         if self._steps is None:
-            if not self.game.is_built_in:
+            if not self.game.is_built_in or self.game.is_scoring:
                 self._steps = sum(map(len, self.parts()))
-            else:  # a built-in game rolls before every move, or never
+            else:  # such a game rolls before every move, or never
                 self._steps = len(self._branches) // (2 if self.game.start().chances() else 1)
         return self._steps
 
@@ -135,7 +139,7 @@ class Games(Dataset):
         arrays: Arrays = {
             "branches": self._branches,
             "ends": self._ends,
-            "results": self.results,
+            "results": self.results.ravel(),
             "start_of": self._start_of,
             "tags": np.frombuffer(json.dumps(self.tags_by_game).encode(), np.uint8),
         }
@@ -152,7 +156,8 @@ class Games(Dataset):
     def restored(cls, header: GamesHeader, arrays: Arrays, game: Game) -> Games:
         branches = _file.take(arrays, "branches", np.uint16)
         ends = _file.take(arrays, "ends", np.uint64)
-        results = _file.take(arrays, "results", np.float32, len(ends))
+        shape = (len(ends), game.players) if game.players > 2 else (len(ends),)
+        results = _file.take(arrays, "results", np.float32, math.prod(shape)).reshape(shape)
         start_of = _file.take(arrays, "start_of", np.uint32, len(ends))
         tags = json.loads(_file.take(arrays, "tags", np.uint8).tobytes())
         if (
@@ -226,8 +231,8 @@ class Games(Dataset):
             positions.append(position)
             moves.append(position.legal_moves()[branch])
             position = position.play(moves[-1])
-        score = float(self.results[number])
-        result = None if math.isnan(score) else score
+        score = self.results[number].tolist()
+        result = tuple(score) if self.game.players > 2 else None if math.isnan(score) else score
         tags = dict(self.tags_by_game.get(number, {}))
         return RecordedGame(start, moves, result, tags, [*positions, position])
 
@@ -240,7 +245,9 @@ class Games(Dataset):
         return _core.GameBatch.of_scripts(self.game.native, starts, self._branches, self._ends)
 
     def parts(self) -> Iterator[Batch]:
-        return map(Games._batch, self.chunks(_GAMES_IN_A_PART) if len(self) else [self])
+        fitting = _BRANCHES_IN_A_PART * len(self) // max(1, len(self._branches))
+        count = min(_GAMES_IN_A_PART, max(1, fitting))
+        return map(Games._batch, self.chunks(count) if len(self) else [self])
 
     def _batch(self) -> Batch:
         view = self.game.view(self.game.views[0])
@@ -248,12 +255,13 @@ class Games(Dataset):
         before, after, action, legal, reward, ended, ends = self.game_batch().columns(0)
         before, after = (rows.reshape(-1, view.observation_size) for rows in (before, after))
         mover = before[:, cells]
-        # The record says how a game ended: players resign, agree draws, and play on past them.
-        has_moves = np.diff(ends.view(np.int64), prepend=0) > 0
-        last, results = ends.view(np.int64)[has_moves] - 1, self.results[has_moves]
         terminated, truncated = ended.view(np.bool_), np.zeros(len(action), np.bool_)
-        terminated[last], truncated[last] = ~np.isnan(results), np.isnan(results)
-        reward[last] = np.nan_to_num(np.where(mover[last] == 0, results, -results)) + 0.0
+        if not self.game.is_scoring:
+            # The record says how a game ended: players resign, agree draws, and play on past them.
+            has_moves = np.diff(ends.view(np.int64), prepend=0) > 0
+            last, results = ends.view(np.int64)[has_moves] - 1, self.results[has_moves]
+            terminated[last], truncated[last] = ~np.isnan(results), np.isnan(results)
+            reward[last] = np.nan_to_num(np.where(mover[last] == 0, results, -results)) + 0.0
         return Batch(
             before[:, :cells], action, reward, after[:, :cells], terminated, truncated, legal, mover
         )

@@ -45,6 +45,8 @@ def distill(
     """
     if not isinstance(teacher, Agent):
         raise TypeError(f"the teacher must be an agent, not {teacher!r}")
+    if not isinstance(teacher, TaskAgent):
+        teacher.game.require_contest("distillation")
     if data is not None and any(each is not None for each in (games, steps, epsilon)):
         raise ValueError("games, steps and epsilon say how to make data: give them or data")
     if (games if isinstance(teacher, TaskAgent) else steps) is not None:

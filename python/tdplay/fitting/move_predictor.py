@@ -21,6 +21,7 @@ from tdplay.agents import Agent, GameAgent, load
 from tdplay.experience import Games
 from tdplay.features import BoardFeatures, OneHot
 from tdplay.games import Game, Position
+from tdplay.games import game as as_game
 from tdplay.learners import LambdaReturn
 from tdplay.models import MLP, Linear
 from tdplay.players import Random
@@ -45,6 +46,7 @@ class MovePredictor(metaclass=HidesInternals):
         model = model or MLP(hidden=(128,), batch_size=32)
         if not isinstance(model, Linear | MLP):
             raise TypeError(f"a move predictor's model is Linear or an MLP, not {model!r}")
+        as_game(game).require_contest("a move predictor")
         self._agent = GameAgent(
             game,
             features=features or OneHot(),

@@ -37,13 +37,15 @@ def names() -> list[str]:
 
 def is_built_in(source: Any) -> bool:
     """Whether this is the name of a built-in game, with or without parameters."""
-    return isinstance(source, str) and catalogue.entry_for(source) is not None
+    return isinstance(source, str | int) and catalogue.entry_for(str(source)) is not None
 
 
 def is_game(source: Any) -> bool:
     """Whether this is for `tdplay.game`, and not for `tdplay.env`."""
+    if is_built_in(source):
+        return True
     if isinstance(source, str):
-        return is_built_in(source) or ".py:" in source or source.startswith("open_spiel:")
+        return ".py:" in source or source.startswith("open_spiel:")
     return isinstance(source, Game) or any(
         hasattr(source, name) for name in ("successors", "mover", "new_initial_state")
     )
@@ -83,8 +85,8 @@ def game(name: Any, *, gammons: bool = True, **parameters: int) -> Game:
         if not game(name).entry.is_backgammon:
             raise ValueError("only backgammon has gammons")
         name = catalogue.ONE_POINT_BACKGAMMON.name
-    if isinstance(name, str) and (entry := catalogue.entry_for(name)):
-        return _built_in(entry, entry.parameters_in(name, parameters))
+    if is_built_in(name) and (entry := catalogue.entry_for(str(name))):
+        return _built_in(entry, entry.parameters_in(str(name), parameters))
     if not is_game(name):
         raise ValueError(
             f"there is no game {name!r}{suggestion(str(name), names())}; the games are {names()}"
@@ -134,7 +136,10 @@ def perft(position: Position, depth: int) -> int:
 
 @dataclass(frozen=True)
 class Playouts:
-    """What `tdplay.playouts` counted: games, moves (`steps`), time and results."""
+    """What `tdplay.playouts` counted: games, moves (`steps`), time and results.
+
+    `wins` and `mean_scores` are by seat. A win is a score above all the others.
+    """
 
     games: int
     steps: int
@@ -142,15 +147,18 @@ class Playouts:
     first_wins: int
     second_wins: int
     draws: int
+    wins: tuple[int, ...] = ()
+    mean_scores: tuple[float, ...] = ()
 
 
 def playouts(game: Any, games: int, seed: int = 0) -> Playouts:
     """Plays uniformly random games on one thread."""
     games, seed = checked("games", games, Count), checked("seed", seed, NonNegativeInt)
-    started = time.perf_counter()
-    steps, first, second = _as_game(game).native.playouts(games, seed)
+    rules, started = _as_game(game), time.perf_counter()
+    steps, wins, sums = rules.native.playouts(games, seed)
     seconds = time.perf_counter() - started
-    return Playouts(games, steps, seconds, first, second, games - first - second)
+    by_seat = tuple(wins[: rules.players]), tuple(each / games for each in sums[: rules.players])
+    return Playouts(games, steps, seconds, wins[0], wins[1], games - sum(wins), *by_seat)
 
 
 def check_game(game: Any, games: int = 100, seed: int = 0) -> None:

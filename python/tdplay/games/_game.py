@@ -1,5 +1,6 @@
 """A game and its positions."""
 
+import math
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
@@ -22,6 +23,16 @@ class Game(metaclass=HidesInternals):
         self.source: Any = name  # what `tdplay.game` makes it from again
         self.holds_gil = False
         self._views = native.views()
+
+    @property
+    def players(self) -> int:
+        """How many sides there are, from 1 to 8."""
+        return self._views[0].sides
+
+    @property
+    def is_scoring(self) -> bool:
+        """Whether each side collects points, and it is not a contest of two for a win."""
+        return math.isinf(self.native.max_score())
 
     @property
     def is_built_in(self) -> bool:
@@ -55,6 +66,27 @@ class Game(metaclass=HidesInternals):
             return Position(self, self.native.parse(text))
         except ValueError as error:
             raise ValueError(f"{notation[:200]!r} is not a {self.name} position: {error}") from None
+
+    @internal
+    def require_two_players(self, what: str) -> None:
+        if self.players != 2:
+            raise ValueError(f"{what} needs a game for two, and {self.name} is for {self.players}")
+
+    @internal
+    def require_contest(self, what: str) -> None:
+        """For code that knows nothing of rewards, of other seats, or of the scale of values."""
+        self.require_two_players(what)
+        if self.is_scoring:
+            raise ValueError(
+                f"{what} needs a game that is won or lost, and {self.name} is played for points"
+            )
+
+    @internal
+    def checked_seat(self, seat: int | None) -> int | None:
+        found: int | None = checked(
+            "seat", seat, Annotated[int, Meta(ge=0, lt=self.players)] | None
+        )
+        return found
 
     @internal
     def view_index(self, name: str) -> int:
@@ -101,14 +133,24 @@ class Position:
 
     @property
     def mover(self) -> int:
-        """The side to move: 0 for the side that starts the game, else 1."""
+        """The side to move, counted from 0."""
         return self.native.mover()
 
     @property
-    def outcome(self) -> float | None:
-        """None, or the final score for the side to move: -1 when it has lost."""
-        score = self.native.outcome()
-        return int(score) if score is not None and score.is_integer() else score
+    def outcome(self) -> Any:
+        """None while the game goes on. Then the final score for the side to move, such as -1 when
+        it has lost; or, in a game that is not for two, a tuple of each seat's.
+        """
+        if (score := self.native.outcome()) is None:
+            return None
+        if self._game.players == 2:
+            return _tidy(score)
+        return tuple(map(_tidy, self.native.final_scores()))
+
+    @property
+    def scores(self) -> tuple[float, ...]:
+        """What each seat has gained since the first position: rewards, and any final score."""
+        return tuple(map(_tidy, self.native.scores()))
 
     @property
     def dice(self) -> tuple[int, ...]:
@@ -162,6 +204,10 @@ class Position:
 
     def __repr__(self) -> str:
         return f"{self._game!r}.position({self.notation!r})"
+
+
+def _tidy(score: float) -> float:
+    return int(score) if score.is_integer() else score
 
 
 def native_position(position: Position) -> _core.Position:

@@ -17,16 +17,19 @@ class Turn(NamedTuple):
 
     def rolled(self, seed: int) -> Turn:
         """The dice depend on the turn's number alone, so an undo does not change them."""
-        if not (chances := self.position.chances()):
-            return self
-        positions, weights = zip(*chances, strict=True)
-        [position] = random.Random(f"{seed}/{self.number}").choices(positions, weights)
+        position, dice = self.position, random.Random(f"{seed}/{self.number}")
+        while chances := position.chances():
+            [position] = dice.choices(*zip(*chances, strict=True))
         return Turn(position, self.number)
 
 
 def verdict(end: Position, seat: int) -> str:
     """How a finished game went for the person in `seat`."""
-    assert end.outcome is not None
-    score = end.outcome if end.mover == seat else -end.outcome
+    own, others = end.scores[seat], end.scores[:seat] + end.scores[seat + 1 :]
+    if not others:
+        return f"You scored {own:,.10g}."
+    score = own if len(others) == 1 else own - max(others)
     margin = _MARGINS.get(int(abs(score)), "") if end.game.entry.is_backgammon else ""
+    if end.game.is_scoring and score:
+        margin = f" by {abs(score):,.10g}"
     return f"You win{margin}!" if score > 0 else f"You lose{margin}." if score < 0 else "A draw."

@@ -39,6 +39,7 @@ class GameEntry(Struct, frozen=True):
     moves: tuple[str, ...] = ()  # every move, where the opening does not list them in order
     records: Literal["pdn", "digits"] | None = None  # how text files hold its games
     is_backgammon: bool = False
+    has_tiles: bool = False  # whether a cell's state n is the tile 2^n, which a report counts
 
     def parameters_in(self, name: str, given: Mapping[str, int]) -> Settings:
         """Those written in a name such as "hex(size=9)", together with those `given`."""
@@ -172,6 +173,15 @@ ENTRIES = {
             draw=partial(squares.svg, block=3),
             moves=_cells(9),
         ),
+        GameEntry(
+            "2048",
+            "2048",
+            sides=("Player",),
+            marks=("the player",),
+            presets="2048",
+            moves=("up", "down", "left", "right"),
+            has_tiles=True,
+        ),
     )
 }
 
@@ -182,7 +192,9 @@ def entry_for(name: str) -> GameEntry | None:
     return ENTRIES.get(found[1]) if found else None
 
 
-def user_entry(name: str, in_python: bool) -> GameEntry:
+def user_entry(name: str, in_python: bool, players: int) -> GameEntry:
     """A user's rules may be a thousand times slower than ours, so its opponents are quick."""
     strongest = f"mcts:{10 if in_python else 100}"
-    return GameEntry(name, name, opponents=("random",), final_opponents=("random", strongest))
+    entry = GameEntry(name, name, opponents=("random",), final_opponents=("random", strongest))
+    seats = tuple(f"Seat {seat}" for seat in range(players))
+    return entry if players == 2 else replace(entry, sides=seats, marks=seats)

@@ -22,26 +22,40 @@ from tdplay.envs import BuiltIn
 from tdplay.matches import MatchResult, match
 from tdplay.runs._opponents import opponents
 from tdplay.runs._settings import RunSettings
+from tdplay.solo import evaluate
 
 # Matches are sized from the budget and not by the clock, so that a seeded run repeats its rows.
 _ROUGHLY_PER_SECOND = {"seconds": 1, "games": 20_000, "steps": 500_000}
 
 
 def strength(agent: Agent, threads: int | None = None) -> Mapping[str, MatchResult | Episodes]:
-    """Short matches against the opponents that suit a game, or "greedy" episodes of a task."""
-    if isinstance(agent, TaskAgent):
-        return {"greedy": agent.evaluate(10 * _curve_episodes(agent))}
+    """Short matches against the opponents that suit a game, or "greedy" play where it has none."""
+    if plays_alone(agent):
+        return {"greedy": _episodes(agent, 10 * _curve_episodes(agent), threads)}
     rivals = opponents(agent.game, final=True)
     return {name: match(agent, rival, 200, threads=threads) for name, rival in rivals.items()}
 
 
-def _curve_episodes(agent: TaskAgent) -> int:
-    """An environment in Python is a hundred times slower than a built-in one, or worse."""
-    return 100 if isinstance(agent.env, BuiltIn) else 10
+def plays_alone(agent: Agent) -> bool:
+    """Whether it learns a task or a game for one."""
+    return isinstance(agent, TaskAgent) or agent.game.players == 1
 
 
-def _returns(agent: TaskAgent) -> Row:
-    played = agent.evaluate(_curve_episodes(agent))
+def _episodes(agent: Agent, count: int, threads: int | None) -> Episodes:
+    if isinstance(agent, TaskAgent):
+        return agent.evaluate(count)
+    return evaluate(agent, count, threads=threads)
+
+
+def _curve_episodes(agent: Agent) -> int:
+    """Rules in Python are a hundred times slower than built-in ones, or worse."""
+    if isinstance(agent, TaskAgent):
+        return 100 if isinstance(agent.env, BuiltIn) else 10
+    return 10 if agent.game.holds_gil else 100
+
+
+def _returns(agent: Agent, threads: int | None) -> Row:
+    played = _episodes(agent, _curve_episodes(agent), threads)
     return {
         "test_episodes": len(played.returns),
         MEAN_RETURN: round(played.mean, 4),
@@ -83,7 +97,9 @@ class Metrics(Callback):
 
     def _measure(self, agent: Agent) -> Row:
         row: Row = {"games": agent.games, "steps": agent.steps, "seconds": agent.seconds}
-        return row | (_returns(agent) if isinstance(agent, TaskAgent) else self._scores(agent))
+        if plays_alone(agent):
+            return row | _returns(agent, self._settings.threads)
+        return row | self._scores(agent)
 
     def _scores(self, agent: Agent) -> Row:
         row: Row = {"match_games": self._match_games}

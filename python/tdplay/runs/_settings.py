@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
 import msgspec
 
 from tdplay import envs, games
-from tdplay._backends.training import Unit, amount_of_work
+from tdplay._backends.training import Seat, Unit, amount_of_work
 from tdplay._engines import is_command
 from tdplay._util.settings import NonNegativeInt, Positive, Threads, checked, parsed, suggestion
 from tdplay._util.system import PathLike
@@ -30,7 +30,7 @@ _OPTIONS: dict[str, Any] = {
     "seed": NonNegativeInt,
     "threads": Threads,
     "opponent": str,
-    "seat": Literal[0, 1],
+    "seat": Seat,
     "starts": tuple[str, ...],
     "added": Positive,
 }
@@ -51,7 +51,7 @@ class RunSettings(msgspec.Struct, frozen=True, kw_only=True):
     seed: int = 0
     threads: int | None = None
     opponent: str | None = None
-    seat: Literal[0, 1] | None = None
+    seat: int | None = None
     starts: tuple[str, ...] = ()
     config: Config
 
@@ -148,6 +148,8 @@ def resolve(*layers: Layer) -> RunSettings:
             f"the opponent {merged[_UNSTARTED]!r} is code, which is never run from a file: if you "
             'trust it, name it again with --opponent or --set, or in Python as {"opponent": ...}'
         )
+    if games.is_built_in(merged.get("game")):
+        merged["game"] = str(merged["game"])  # TOML reads 2048 as a number
     options = {
         name: checked(name, merged[name], kind) for name, kind in _OPTIONS.items() if name in merged
     }

@@ -27,6 +27,7 @@ class Table:
     def __init__(
         self, opponent: Player, start: Position, seat: int = 0, seed: int | None = None
     ) -> None:
+        start.game.require_two_players("the browser page")
         self._opponent, self._start, self._seat, self._seed = opponent, start, seat, seed
         self._strengths = strengths(opponent)
 

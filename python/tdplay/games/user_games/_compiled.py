@@ -7,7 +7,8 @@ from typing import Annotated, Any, NoReturn
 import numba
 import numpy as np
 from msgspec import Meta
-from numba import carray
+from numba import carray, literal_unroll
+from numba.extending import overload
 
 from tdplay import _core
 from tdplay.games._game import Position
@@ -15,6 +16,7 @@ from tdplay.games.user_games._description import (
     MOST_CELLS,
     UserGame,
     numbered,
+    players_of,
     require_methods,
     setting,
 )
@@ -23,6 +25,8 @@ from tdplay.games.user_games._machine_code import cached
 
 _MOST_STATE_BYTES = 8192
 _MOST_LISTED_BYTES = 2**28
+_ALL_FACTS = 12  # the floats of AllFacts, in compiled_game.cpp
+_MOVES, _BARE_ROLLS = 0, 2  # of Branches, likewise
 _ADDRESS, _INT = ctypes.c_void_p, ctypes.c_int32
 
 
@@ -50,25 +54,25 @@ class CompiledGame(UserGame):
         self._cell_count = cells.size
         most = Annotated[int, Meta(ge=1, le=min(65_536, _MOST_LISTED_BYTES // start.nbytes))]
         self._most: int = setting(rules, "max_successors", most, max(128, 2 * cells.size))
-        inputs = _functions(rules), start.dtype, start.size, self._most, cells.size
+        players = players_of(rules)
+        inputs = _functions(rules), start.dtype, start.size, self._most, cells.size, players
         try:
-            self._entries = facts, *entries = cached(inputs, lambda: _compile(*inputs))
+            self._entries = entries = cached(inputs, lambda: _compile(*inputs))
         except numba.errors.NumbaError as error:
             raise ValueError(f"Numba cannot compile these rules: {error}") from None
-        self._facts = ctypes.CFUNCTYPE(_INT, _ADDRESS, _ADDRESS)(facts.address)
+        self._facts = ctypes.CFUNCTYPE(_INT, _ADDRESS, _ADDRESS)(entries[0].address)
         self._expand = ctypes.CFUNCTYPE(_INT, _ADDRESS, _INT, _ADDRESS, _ADDRESS)(
-            entries[0].address
+            entries[1].address
         )
-        first = self._facts_of(start.tobytes())
 
         def build(info: _core.GameInfo) -> _core.Game:
             return _core.compiled_game(
                 info,
                 start.tobytes(),
-                first,
                 self._most,
                 entries[0].address,
                 entries[1].address,
+                entries[2].address,
                 entries,
                 self._explain,
                 self,
@@ -99,17 +103,15 @@ class CompiledGame(UserGame):
     def write_state(self, data: bytes) -> str:
         return ",".join(map(str, self._array(data).tolist()))
 
-    def read_state(self, text: str) -> tuple[bytes, list[float]]:
-        data = self.state(self.position_of(list(map(int, text.split(","))))).tobytes()
-        return data, self._facts_of(data)
+    def read_state(self, text: str) -> bytes:
+        return bytes(self.state(self.position_of(list(map(int, text.split(","))))).tobytes())
 
     def position_at(self, state: Any) -> Position:
-        data = state.tobytes()
-        return Position(self, _core.user_position(self.native, (data, self._facts_of(data))))
+        return Position(self, _core.user_position(self.native, state.tobytes()))
 
     def branches(self, state: Any) -> tuple[Sequence[Any], bool]:
         data = state.tobytes()
-        _, outcome, is_chance, _ = self._facts_of(data)
+        _, outcome, is_chance, *_ = self._facts_of(data)
         if not np.isnan(outcome):
             return [], False
         out = np.zeros((self._most, state.size), state.dtype)
@@ -128,7 +130,7 @@ class CompiledGame(UserGame):
         return np.frombuffer(data, self._start.dtype)
 
     def _facts_of(self, data: bytes) -> list[float]:
-        facts = np.zeros(4, np.float32)
+        facts = np.zeros(_ALL_FACTS, np.float32)
         status: Any = _core.watched(lambda: self._facts(data, facts.ctypes.data))
         if status < 0:
             self._explain(data)
@@ -137,13 +139,14 @@ class CompiledGame(UserGame):
     def _explain(self, data: bytes) -> NoReturn:
         """Runs the rules again in Python, where their errors have a traceback."""
         state, twins = self._array(data), Twins(compiled=False)
-        successors, outcome, mover, cells, is_chance, chances = map(
+        successors, outcome, mover, cells, is_chance, chances, reward = map(
             twins.of, _functions(self.rules)
         )
+        players = players_of(self.rules)
         try:
-            for viewer in (0, 1):
+            for viewer in range(players):
                 _require_whole(cells, state, viewer, self._cell_count)
-            mover(state)
+            _require_seats(outcome(state), mover(state), players)
             if outcome(state) is None:
                 out = np.zeros((self._most, state.size), state.dtype)
                 odds = np.zeros(self._most)
@@ -151,7 +154,8 @@ class CompiledGame(UserGame):
                 if not 0 <= count <= self._most:
                     raise IndexError(f"it returned {count} successors")
                 for after in out[:count]:
-                    mover(after), outcome(after), is_chance(after)
+                    _require_seats(outcome(after), mover(after), players)
+                    is_chance(after), is_chance(state) or reward(state, after)
         except Exception as error:
             raise ValueError(
                 f"the rules failed with {type(error).__name__}: {error} (max_successors is "
@@ -178,7 +182,12 @@ class CompiledGame(UserGame):
 def _functions(rules: Any) -> list[Any]:
     required = (getattr(rules, name) for name in ("successors", "outcome", "mover", "cells"))
     for_dice = getattr(rules, "is_chance", _never), getattr(rules, "chances", _no_chances)
-    return [*required, *for_dice]
+    return [*required, *for_dice, getattr(rules, "reward", _no_reward)]
+
+
+def _require_seats(outcome: Any, mover: int, players: int) -> None:
+    if players != 2 and outcome is not None and np.size(outcome) != players:
+        raise ValueError(f"an outcome has a score for each of the {players} players: {outcome}")
 
 
 def _require_whole(cells: Callable[..., None], state: Any, viewer: int, count: int) -> None:
@@ -217,15 +226,51 @@ def _no_chances(state: Any, out: Any, probabilities: Any) -> int:
     return 0
 
 
+def _no_reward(state: Any, after: Any) -> float:
+    return 0.0
+
+
+def _write_scores(outcome: Any, out: Any) -> None:
+    """For compiled code alone. A lone player's score may be a plain number."""
+
+
+@overload(_write_scores)  # type: ignore[untyped-decorator]
+def _write_scores_by_type(outcome: Any, out: Any) -> Any:
+    def one(outcome: Any, out: Any) -> None:
+        if len(out) != 1:
+            raise ValueError
+        out[0] = outcome
+
+    def each(outcome: Any, out: Any) -> None:
+        if len(outcome) != len(out):
+            raise ValueError
+        for seat in range(len(out)):
+            out[seat] = outcome[seat]
+
+    def each_of_mixed_types(outcome: Any, out: Any) -> None:
+        if len(outcome) != len(out):
+            raise ValueError
+        seat = 0
+        for score in literal_unroll(outcome):
+            out[seat] = score
+            seat += 1  # noqa: SIM113
+
+    if isinstance(outcome, numba.types.Optional):
+        return None  # Numba then asks again, for the type inside
+    if isinstance(outcome, numba.types.Tuple):
+        return each_of_mixed_types
+    return one if isinstance(outcome, numba.types.Number | numba.types.Boolean) else each
+
+
 def _compile(
-    functions: list[Any], dtype: Any, size: int, most: int, cell_count: int
+    functions: list[Any], dtype: Any, size: int, most: int, cell_count: int, players: int
 ) -> tuple[Any, ...]:
-    """Wraps the rules as C functions: one for a state's facts, and the two of compiled_game.cpp.
+    """Wraps the rules as C functions: the three of compiled_game.cpp.
 
     Once the rules are inlined their arrays have constant sizes, which removes most index checks.
     """
     twins, inlined = Twins(compiled=True), numba.njit(forceinline=True)
-    successors, outcome, mover, cells, is_chance, chances = (
+    successors, outcome, mover, cells, is_chance, chances, reward = (
         twins.of(function, inline=True) for function in functions
     )
     kinds, number = numba.types, numba.from_dtype(dtype)
@@ -243,29 +288,41 @@ def _compile(
         out[1] = np.nan if score is None else score
         out[2] = score is None and is_chance(state)
 
-    facts = numba.njit(kinds.void(state_kind, kinds.float32[::1]), forceinline=True)(write_facts)
+    def write_facts_by_seat(state: Any, out: Any) -> None:
+        scores, side = outcome(state), mover(state)
+        out[0], out[1], out[2] = side, np.nan, scores is None and is_chance(state)
+        if scores is not None:
+            by_seat = out[4 : 4 + players] if len(out) > 4 else np.empty(players, np.float32)
+            _write_scores(scores, by_seat)
+            out[1] = by_seat[min(max(side, 0), players - 1)]
 
-    def list_branches(state: Any, rolling: int, out: Any, known: Any) -> int:
-        count: int = chances(state, out, known[:, 3]) if rolling else successors(state, out)
-        for index in range(min(count, most)):
+    facts = numba.njit(kinds.void(state_kind, kinds.float32[::1]), forceinline=True)(
+        write_facts if players == 2 else write_facts_by_seat
+    )
+    frozen = numba.njit(state_kind(number[::1]), forceinline=True)(lambda state: state)
+
+    def list_branches(state: Any, kind: int, out: Any, known: Any) -> int:
+        count: int = successors(state, out) if kind == _MOVES else chances(state, out, known[:, 3])
+        for index in range(0 if kind == _BARE_ROLLS else min(count, most)):
             facts(out[index], known[index])
+            if kind == _MOVES:
+                known[index, 3] = reward(state, frozen(out[index]))
         return count if count <= most else -1
 
     # Apart from its entry, as Numba lets an exception in a loop escape the `try` around it.
     branches = inlined(list_branches)
-    frozen = numba.njit(state_kind(number[::1]), forceinline=True)(lambda state: state)
 
     def facts_entry(state: Any, out: Any) -> int:
         try:
-            facts(frozen(carray(state, size)), carray(out, 4))
+            facts(frozen(carray(state, size)), carray(out, _ALL_FACTS))
         except Exception:
             return -1
         return 0
 
-    def expand_entry(state: Any, rolling: int, out: Any, known: Any) -> int:
+    def expand_entry(state: Any, kind: int, out: Any, known: Any) -> int:
         rows, columns = carray(out, (most, size)), carray(known, (most, 4))
         try:
-            count: int = branches(frozen(carray(state, size)), rolling, rows, columns)
+            count: int = branches(frozen(carray(state, size)), kind, rows, columns)
         except Exception:
             return -1
         return count

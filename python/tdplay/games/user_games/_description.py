@@ -1,5 +1,6 @@
 """What both kinds of user's game declare beside their rules, and how they read as text."""
 
+import contextlib
 import math
 import warnings
 from collections.abc import Callable, Hashable, Mapping, Sequence
@@ -7,17 +8,20 @@ from typing import Annotated, Any
 
 import numpy as np
 from msgspec import Meta
+from numpy.typing import NDArray
 
 from tdplay import _core
-from tdplay._util.settings import checked
+from tdplay._util.settings import Positive, checked
 from tdplay.games._game import Game, Position, native_position
+from tdplay.games._played import Played, random_games, replayed
 from tdplay.games.catalogue import user_entry
 
 METHODS = ("start", "successors", "outcome", "mover", "cells")
 _States = Annotated[int, Meta(ge=1, le=256)]
 _Index = Annotated[int, Meta(ge=0, lt=4096)]
 _MOST_KINDS = 8
-_LEAST_GUESSED_SIDE = 5
+_SAMPLED_GAMES = 40
+_USUAL_MOVE_CAP, _HIGHEST_MOVE_CAP = 1000, 100_000
 MOST_CELLS = 4096
 
 
@@ -38,7 +42,7 @@ class UserGame(Game):
         other_views: Mapping[str, list[int]] = {},
         holds_gil: bool = False,
     ) -> None:
-        """If the rules do not say how many states their cells have, random games show it."""
+        """Random games show what the rules do not say: their cells' states, and their scores."""
         self.rules = rules
         shape = setting(rules, "shape", tuple[_Index, _Index], np.shape(first_cells))
         count = len(first_cells) if isinstance(first_cells, bytes) else int(np.size(first_cells))
@@ -50,13 +54,17 @@ class UserGame(Game):
             setting(rules, "surface", _Index, -1),
         )
         measures = setting(rules, "measures", Annotated[int, Meta(ge=0, le=MOST_CELLS)], 0)
-        move_cap = setting(rules, "move_cap", Annotated[int, Meta(ge=1, le=100_000)], 1000)
+        move_cap = setting(rules, "move_cap", Annotated[int, Meta(ge=1, le=_HIGHEST_MOVE_CAP)])
+        players, has_rewards = players_of(rules), hasattr(rules, "reward")
+        max_score = setting(rules, "max_score", Positive)
+        is_scoring = players != 2 or has_rewards or (max_score or 1) > 1
+        usual_opening = 0 if has_chance or players == 1 else 2
         opening_moves = setting(
-            rules, "opening_moves", Annotated[int, Meta(ge=0, le=1000)], 0 if has_chance else 2
+            rules, "opening_moves", Annotated[int, Meta(ge=0, le=1000)], usual_opening
         )
 
         # Hand-crafted features have no place on the board.
-        grid = shape if len(shape) == 2 else _guessed_grid(count - measures)
+        grid = shape if len(shape) == 2 else _guessed_grid(count - measures, players)
         grid = grid if math.prod(grid) <= count - measures else (1, max(0, count - measures))
 
         def view(name: str, states: list[int]) -> _core.View:
@@ -64,21 +72,39 @@ class UserGame(Game):
             images = [identity, *(each for each in symmetries if is_board and each != identity)]
             around = _neighbours(self.shape if is_board else line, len(states))
             board = grid if is_board else line
-            return _core.View(name, states, images, around, *self.gravity, measures, *board)
+            return _core.View(
+                name, states, images, around, *self.gravity, measures, *board, players
+            )
 
-        def built(states: int | list[int]) -> _core.Game:
+        def built(states: int | list[int], is_scoring: bool) -> _core.Game:
             if isinstance(states, int):
                 states = [states] * count
             if len(states) != count:
                 raise ValueError(f"cell_states has {len(states)} numbers, for {count} cells")
             views = [view(name, each) for name, each in {"board": states, **other_views}.items()]
-            return build(_core.GameInfo(name_of(rules), views, move_cap, opening_moves, has_chance))
+            limits = move_cap or _USUAL_MOVE_CAP, opening_moves
+            return build(
+                _core.GameInfo(name_of(rules), views, *limits, has_chance, has_rewards, is_scoring)
+            )
 
         declared = setting(rules, "cell_states", _States | list[_States])
-        states = declared or _states_needed(built(256), grid)
+        may_last = move_cap is None and players == 1 and has_chance
+        states, played = declared, None
+        trial = built(declared or 256, True)
+        if not declared:
+            played, cells = _sampled(trial)
+            states = _states_needed(trial, cells, grid)
+        elif may_last or not (is_scoring or max_score):
+            with contextlib.suppress(Exception):  # `check_game` and training report broken rules
+                played = random_games(trial, _SAMPLED_GAMES)
+        if played and not max_score:
+            is_scoring = is_scoring or bool(np.abs(played.by_seat).max() > 1)
+        # Where luck ends every game sooner or later, the better the player, the longer it lasts.
+        if played and may_last and played.moves.max() < _USUAL_MOVE_CAP:
+            move_cap = _HIGHEST_MOVE_CAP
         self.states_are_estimated = not declared
-        native = built(states)
-        super().__init__(native, user_entry(native.name(), holds_gil), native.name())
+        native = built(states, is_scoring)
+        super().__init__(native, user_entry(native.name(), holds_gil, players), native.name())
         self.holds_gil = holds_gil
 
     def state(self, position: Position) -> Any:
@@ -138,6 +164,8 @@ class UserGame(Game):
             "symmetries": sorted(cells.symmetries),
             "shape": self.shape,
             "stacks": self.gravity,
+            "players": self.players,
+            "is_scoring": self.is_scoring,
         }
 
     def order_varies(self) -> bool:
@@ -156,28 +184,34 @@ def name_of(rules: Any) -> str:
     return name
 
 
+def players_of(rules: Any) -> int:
+    players: int = setting(rules, "players", Annotated[int, Meta(ge=1, le=8)], 2)
+    return players
+
+
 def require_methods(rules: Any) -> None:
     if missing := [name for name in METHODS if not callable(getattr(rules, name, None))]:
         raise TypeError(f"a game needs {', '.join(METHODS)}, and {name_of(rules)} lacks {missing}")
 
 
-def _guessed_grid(count: int) -> tuple[int, int]:
+def _guessed_grid(count: int, players: int) -> tuple[int, int]:
     """A square, perhaps with a cell for the mover after it; or else one row."""
-    side = math.isqrt(max(count, 0))
-    return (
-        (side, side) if side >= _LEAST_GUESSED_SIDE and count - side**2 <= 1 else (1, max(count, 0))
-    )
+    side, least = math.isqrt(max(count, 0)), 4 if players == 1 else 5
+    return (side, side) if side >= least and count - side**2 <= 1 else (1, max(count, 0))
 
 
-def _states_needed(game: _core.Game, grid: Sequence[int]) -> int:
-    """A few states are kinds of piece. Many are counts, which good play may take further."""
-    random = _core.PlayerSpec.random()
+def _sampled(game: _core.Game) -> tuple[Played, NDArray[np.uint8]]:
+    """Random games, and the cells after each of their moves."""
     try:
-        branches, ends, _ = _core.record_match(game, random, random, game.start(), 40, 0, 0, 1, 0)
-        cells = _core.GameBatch.of_scripts(game, [game.start()], branches, ends).columns(0)[1]
+        played = random_games(game, _SAMPLED_GAMES)
+        return played, replayed(game, played).columns(0)[1]
     except ValueError:
-        game.check_laws(40, 0)  # says the same, with a position
+        game.check_laws(_SAMPLED_GAMES, 0)  # says the same, with a position
         raise
+
+
+def _states_needed(game: _core.Game, cells: NDArray[np.uint8], grid: Sequence[int]) -> int:
+    """A few states are kinds of piece. Many are counts, which good play may take further."""
     states = max(2, int(cells.max(initial=0)) + 1)
     cells = cells.reshape(-1, game.views()[0].observation_size)
     if min(grid) >= 3 and cells[:, : math.prod(grid)].max(initial=0) < _MOST_KINDS < states:
@@ -186,7 +220,8 @@ def _states_needed(game: _core.Game, grid: Sequence[int]) -> int:
             "that many states: for a faster and stronger agent, list cell_states for each cell",
             stacklevel=2,
         )
-    return states if states <= _MOST_KINDS else min(256, 2 * states)
+    kinds = _MOST_KINDS // 2 if game.views()[0].sides == 1 else _MOST_KINDS
+    return states if states <= kinds else min(256, 2 * states)
 
 
 def _neighbours(shape: Sequence[int], count: int) -> list[list[int]]:

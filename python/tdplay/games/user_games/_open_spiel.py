@@ -110,13 +110,17 @@ class OpenSpielRules:
             raise ValueError(f"cannot train on OpenSpiel's {name}: {fault}")
         self.name = f"open_spiel:{str(game).removesuffix('()')}"
         self.move_cap = min(game.max_game_length() + 1, _MOST_MOVES)
+        self.players = players = game.num_players()
         self._highest_score = game.max_utility()
+        self.max_score = 1
         size = game.observation_tensor_size()
         self._has_dice = game.get_type().chance_mode.name != "DETERMINISTIC"
         self.chances = self._chances if self._has_dice else None
         games, samples = self._sample()
         self.rounded = RoundedLevels(values_in(samples[1:]), size)
-        planes = Planes.found(game.observation_tensor_shape(), samples)
+        if players != 2 and self._pays_movers(games):
+            self.reward = self._reward
+        planes = Planes.found(game.observation_tensor_shape(), samples) if players == 2 else None
         self.board = planes or Levels.of(samples.reshape(-1, size), room=MOST_CELLS - 1 - size)
         self.cell_states = [*self.board.states, 2]
         self.shape = planes.shape if planes else (1, len(self.cell_states))
@@ -134,14 +138,36 @@ class OpenSpielRules:
             and game.get_parameters() == self._game.get_parameters()
         )
 
-    def outcome(self, state: Any) -> float | None:
-        return state.player_return(0) / self._highest_score if state.is_terminal() else None
+    def outcome(self, state: Any) -> Any:
+        if not state.is_terminal():
+            return None
+        if self.players == 2:
+            return state.player_return(0) / self._highest_score
+        return [0.0] * self.players if hasattr(self, "reward") else state.returns()
+
+    def _reward(self, state: Any, after: Any) -> float:
+        mover = state.current_player()
+        return float(after.player_return(mover) - state.player_return(mover))
+
+    def _pays_movers(self, games: list[list[int]]) -> bool:
+        """Whether returns grow along the way, and only by a side's own moves."""
+        if self._game.get_type().reward_model.name != "REWARDS":
+            return False
+        for actions in games:
+            state = self.start()
+            for action in actions:
+                before, mover = state.returns(), state.current_player()
+                state.apply_action(action)
+                changed = np.flatnonzero(np.subtract(state.returns(), before))
+                if (changed != mover).any():
+                    return False
+        return True
 
     def mover(self, state: Any) -> int:
         """OpenSpiel has no mover at the end, nor before dice, where the first roll decides."""
         while self._has_dice and state.is_chance_node():
             state = state.child(state.chance_outcomes()[0][0])
-        return 1 if state.current_player() == 1 else 0
+        return max(0, int(state.current_player()))
 
     def _chances(self, state: Any) -> _Rolls | None:
         return _Rolls(state) if state.is_chance_node() else None
@@ -171,14 +197,14 @@ class OpenSpielRules:
         return str(state)
 
     def _sample(self) -> tuple[list[list[int]], NDArray[np.float32]]:
-        """The actions of random games; and both sides' observations, first of the opening.
+        """The actions of random games; and every side's observations, first of the opening.
 
         The seed is fixed, as saved agents rely on them.
         """
         rng, games, numbers = random.Random(0), [], array("f")
 
         def observe(state: Any) -> None:
-            for viewer in (0, 1):
+            for viewer in range(self.players):
                 numbers.fromlist(state.observation_tensor(viewer))
 
         observe(self.start())
@@ -190,7 +216,7 @@ class OpenSpielRules:
                 observe(state)
             games.append(state.history())
         size = self._game.observation_tensor_size()
-        return games, np.frombuffer(numbers, np.float32).reshape(-1, 2, size)
+        return games, np.frombuffer(numbers, np.float32).reshape(-1, self.players, size)
 
 
 def _observer(game: Any) -> tuple[Callable[[Any, int], None], NDArray[np.float32]] | None:
@@ -220,14 +246,14 @@ def _load(name: str) -> Any:
 
 def _fault(game: Any) -> str | None:
     kind = game.get_type()
-    if game.num_players() != 2:
-        return f"it is for {game.num_players()} players, not two"
+    if game.num_players() > 8:
+        return f"it is for {game.num_players()} players, and the most is 8"
     if kind.dynamics.name != "SEQUENTIAL":
         return "its players do not take turns"
     if kind.information.name != "PERFECT_INFORMATION":
         return "it has hidden information"
-    if kind.utility.name != "ZERO_SUM":
-        return "it is not zero-sum"
+    if game.num_players() == 2 and kind.utility.name != "ZERO_SUM":
+        return "it is for two, and is not zero-sum"
     if kind.chance_mode.name == "SAMPLED_STOCHASTIC":
         return "it does not list its chances"
     if not kind.provides_observation_tensor:

@@ -40,7 +40,8 @@ class PlainGame(UserGame):
         def build(info: _core.GameInfo) -> _core.Game:
             cells = [rules.cells, *(cells for cells, _ in other_views.values())]
             methods = rules.successors, rules.outcome, rules.mover, cells, takes_viewer, chances
-            return _core.python_game(info, start, *methods, self._key, self._in_order, self)
+            optional = getattr(rules, "reward", None), self._key
+            return _core.python_game(info, start, *methods, *optional, self._in_order, self)
 
         first_cells = rules.cells(start, 0) if takes_viewer else rules.cells(start)
         states = {name: states for name, (_, states) in other_views.items()}
