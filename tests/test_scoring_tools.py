@@ -117,7 +117,7 @@ def test_evaluation_is_a_callback():
     assert evaluate.history[-1].score == pytest.approx(exact(rules, rules.start())[0])
 
 
-@pytest.mark.parametrize("name", ["2048", "pig(players=3,winscore=10)", "morpion_solitaire"])
+@pytest.mark.parametrize("name", ["2048", "pig(players=3,winscore=10)", "cliff_walking"])
 def test_open_spiels_returns_are_the_scores(name):
     pytest.importorskip("pyspiel")
     game = tdplay.game(f"open_spiel:{name}")

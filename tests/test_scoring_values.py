@@ -64,7 +64,7 @@ def test_compiled_rules_give_the_same(count):
 def test_each_learner_finds_the_discounted_values(count, learner):
     rules = PaidPile(count)
     agent = tdplay.Agent(rules, model=models.Table(), learner=learner, policy=policies.Uniform())
-    assert_exact(trained(agent, games=4000), rules, 0.01, discount=0.9)
+    assert_exact(trained(agent, games=10_000), rules, 0.01, discount=0.9)
 
 
 @pytest.mark.parametrize("count", [1, 2, 3])
@@ -165,7 +165,7 @@ def test_a_board_for_three_learns_by_patterns():
     assert isinstance(agent.config.model, models.Patterns)
     untrained = tdplay.match(agent, players.Random(), games=150).score
     result = tdplay.match(trained(agent, games=1500), players.Random(), games=150)
-    assert untrained + 0.1 < result.score and result.score > 0.85
+    assert untrained < 0.88 < result.score
 
 
 class Corridor:

@@ -40,6 +40,15 @@ class Linear final : public Model {
     }
   }
 
+  // Asking for all that an update needs lets the cache misses overlap.
+  void expect_update(std::span<const Feature> features) const {
+    constexpr size_t kMostInCache = 1 << 21;
+    if (table_.weights.size() <= kMostInCache) return;
+    for (int slot = 0; slot < slots_of(rule()); ++slot) {
+      for (const Feature feature : features) prefetch(&table_.slots[slot][feature.row * outputs_]);
+    }
+  }
+
   void reset(uint32_t row) {
     std::fill_n(&table_.weights[row * outputs_], outputs_, 0.0F);
     for (int slot = 0; slot < slots_of(rule()); ++slot) {
@@ -112,6 +121,7 @@ class LinearWorkspace final : public Workspace {
 
   [[gnu::flatten]] void update(const FeatureBatch& batch, const float* errors, float step,
                                const Crew&) override {
+    model_.expect_update(batch.item(0));
     model_.apply(step, [&batch, errors, width = width_](auto apply) {
       for (size_t item = 0; item < batch.items(); ++item) {
         for (size_t output = 0; output < width; ++output) {
@@ -135,6 +145,7 @@ class LinearWorkspace final : public Workspace {
   [[gnu::flatten]] void update_weighted(const FeatureBatch& batch, size_t output, float error,
                                         float importance, float step) override {
     if (importance == 0 && model_.rule() == Rule::average) return;  // its count may still be 0
+    model_.expect_update(batch.item(0));
     model_.apply(
         step,
         [&batch, output, weighted = importance * error, width = width_](auto apply) {

@@ -107,7 +107,12 @@ class AgentPlayer final : public Player<G> {
     const int depth = AlphaBeta<G>::depth_after(history, scorer_.ranks(), depth_ + 1);
     std::vector<Candidate> deeper = candidates_;
     float floor = -HUGE_VALF;
-    for (Candidate& candidate : deeper) {
+    for (size_t tried = 0; Candidate& candidate : deeper) {
+      // The root's choice is final, so it tries twice as many. The rest keep their order, last.
+      if (!value_all && alpha_beta_.has_tried_enough(tried++ / 2, deeper.size(), depth, floor)) {
+        candidate.rank = -kCertain / 4;
+        continue;
+      }
       if (!scorer_.is_settled(candidate.index)) {
         candidate.rank = alpha_beta_.rank_move(history, successors()[candidate.index], depth, floor,
                                                candidate.continuation);

@@ -2,8 +2,9 @@
 //
 // Every node scores all of its moves in one batch, which orders them and, at the last ply, values
 // them. Captures and forced replies cost no depth. A search to a fixed depth gives exactly the
-// minimax value; a timed one also searches unpromising moves less deeply. The one exception
-// is a repetition five or more moves after a transposition, which the table cannot tell apart.
+// minimax value; a timed one also searches unpromising moves less deeply, or not at all. The one
+// exception is a repetition five or more moves after a transposition, which the table cannot tell
+// apart.
 #pragma once
 
 #include <cmath>
@@ -45,6 +46,13 @@ class AlphaBeta {
   // Follows an exact `rank_move`: the estimate at the end of its main line, for the side that
   // answers the move.
   const Estimate& main_estimate() { return ply(0).estimate; }
+
+  // Of many moves, a timed search looks only into the few that rank best, unless they all lose.
+  bool has_tried_enough(size_t tried, size_t moves, int depth, float best) const {
+    constexpr size_t kManyMoves = 16;
+    return selective_ && moves > kManyMoves && std::cmp_greater(tried, depth) &&
+           best > -kCertain / 2;
+  }
 
   // The depth left after one of these moves.
   static int depth_after(const GameHistory<G>& history, Ranks ranks, int depth) {
@@ -152,6 +160,7 @@ class AlphaBeta {
     float best = -HUGE_VALF;
     size_t best_move = 0;
     for (size_t tried = 0; tried < (next_depth == 0 ? 1 : ranks.size()) && best < beta; ++tried) {
+      if (has_tried_enough(tried, ranks.size(), next_depth, best)) break;
       const size_t move = first_best(here.untried);
       here.untried[move] = -HUGE_VALF;
       const State& next = here.scorer.successors()[move];

@@ -28,16 +28,15 @@ class Game2048 {
 
   Outcome outcome(const State& state) const {
     if (state.due > 0 || empty_cells(state) != 0) return {};
-    return slid(state, kLeft).tiles == state.tiles && slid(state, kUp).tiles == state.tiles
-               ? 0.0F
-               : Outcome();
+    return differ(slid(state, kLeft), state) || differ(slid(state, kUp), state) ? Outcome() : 0.0F;
   }
 
   void successors(const State& state, Scratch<State>& list) const {
     State* out = list.room(kNames.size());
     for (const int direction : {kUp, kDown, kLeft, kRight}) {
-      *out = slid(state, direction);
-      out += out->tiles != state.tiles ? 1 : 0;
+      const State next = slid(state, direction);
+      *out = next;
+      out += differ(next, state) ? 1 : 0;
     }
     list.commit(out);
   }
@@ -79,7 +78,7 @@ class Game2048 {
     const auto* const name = std::ranges::find(kNames, lower_case(move));
     require(name != kNames.end(), "the moves are up, down, left and right");
     const State next = slid(state, static_cast<int>(name - kNames.begin()));
-    require(next.tiles != state.tiles, "no tile can move that way");
+    require(differ(next, state), "no tile can move that way");
     return next;
   }
 
@@ -138,10 +137,17 @@ class Game2048 {
     return static_cast<uint8_t>(std::countr_zero(number));
   }
 
+  static auto halves(const State& state) {
+    return std::bit_cast<std::array<uint64_t, 2>>(state.tiles);
+  }
+
+  static bool differ(const State& one, const State& other) {
+    return ((halves(one)[0] ^ halves(other)[0]) | (halves(one)[1] ^ halves(other)[1])) != 0;
+  }
+
   static uint32_t empty_cells(const State& state) {
-    const auto halves = std::bit_cast<std::array<uint64_t, 2>>(state.tiles);
     const auto empty = [](uint64_t bytes) { return gather_top_bits(0x8080808080808080 - bytes); };
-    return empty(halves[0]) | empty(halves[1]) << 8;
+    return empty(halves(state)[0]) | empty(halves(state)[1]) << 8;
   }
 
   // It goes in the first of the `cells`.

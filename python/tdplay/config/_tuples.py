@@ -11,25 +11,25 @@ type Tuples = tuple[tuple[int, ...], ...]
 
 def tuples_for(game: Game) -> Tuples:
     """Each cell beside the board is a tuple by itself."""
-    states = game.view("board").states
+    view = game.view("board")
+    rows, columns = view.shape
     for length in range(_LONGEST, 1, -1):
-        tuples = _without_images(_placed(*game.view("board").shape, length), game.symmetries())
-        if sum(max(states[c] for c in cells) ** len(cells) for cells in tuples) <= _MOST_WEIGHTS:
+        sizes = (1, min(length, _LONGEST_LINE)), (2, (length + 1) // 2)
+        blocks = _without_images(_rectangles(rows, columns, sizes), view.symmetries)
+        tuples = tuple(cells[:length] for cells in blocks)
+        if sum(max(view.states[: rows * columns]) ** len(each) for each in tuples) <= _MOST_WEIGHTS:
             break
-    rows, columns = game.view("board").shape
-    return (*tuples, *((cell,) for cell in range(rows * columns, len(states))))
+    return (*tuples, *((cell,) for cell in range(rows * columns, len(view.states))))
 
 
-def _placed(rows: int, columns: int, length: int) -> Tuples:
-    """Every place for a line, and for a block that is two cells wide, both ways round."""
-    line = [(0, along) for along in range(min(length, _LONGEST_LINE, max(rows, columns)))]
-    block = [(along % 2, along // 2) for along in range(length)]
-    shapes = [line, block, *([(c, r) for r, c in shape] for shape in (line, block))]
+def _rectangles(rows: int, columns: int, sizes: tuple[tuple[int, int], ...]) -> Tuples:
+    """Every place for a rectangle of each size, lying and standing."""
+    lying = [[(r, c) for r in range(short) for c in range(long)] for short, long in sizes]
     return tuple(
         tuple((row + r) * columns + column + c for r, c in shape)
-        for shape in shapes
-        for row in range(rows - max(r for r, _ in shape))
-        for column in range(columns - max(c for _, c in shape))
+        for shape in (*lying, *([(c, r) for r, c in shape] for shape in lying))
+        for row in range(rows - shape[-1][0])
+        for column in range(columns - shape[-1][1])
     )
 
 
