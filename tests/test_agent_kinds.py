@@ -20,7 +20,7 @@ class Zero:
 @pytest.mark.parametrize(
     ("subject", "kind", "lacking", "cause"),
     [
-        ("tictactoe", tdplay.GameAgent, "act values encode evaluate env", "not a single-agent"),
+        ("tictactoe", tdplay.GameAgent, "act values encode env", "not a single-agent"),
         ("cliff-walking", tdplay.TaskAgent, "move search analyze game", "not a game"),
     ],
 )

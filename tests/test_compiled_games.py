@@ -94,6 +94,7 @@ def nim(most, spins=False):
         def cells(state, viewer, out):
             out[0] = state[0]
 
+    Nim.max_score = 1  # so that no game is played to find it
     return tdplay.compiled(Nim)
 
 

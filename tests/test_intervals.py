@@ -26,13 +26,13 @@ def test_the_score_of_games_that_are_correlated_or_repeated(truth, alike, repeat
     rng, held = np.random.default_rng(0), []
     for _ in range(500):
         distinct = np.where(rng.random(100 // alike) < truth, 1, -1).repeat(alike)
-        result = summary(GAME, np.tile(distinct, repeats).astype(np.float32), 100)
+        result = summary(GAME, scores := np.tile(distinct, repeats).astype(np.float32), scores, 100)
         held.append(result.interval[0] <= truth <= result.interval[1])
     assert 0.93 <= np.mean(held) <= 0.99
 
 
 def test_two_games_tell_little_however_often_they_are_repeated():
-    result = summary(GAME, np.ones(1000, np.float32), 2)
+    result = summary(GAME, np.ones(1000, np.float32), np.ones(1000), 2)
     assert result.interval[0] < 0.4
     assert result.points_interval == (-1, 1)
     assert _ratings(["a", "b"], {("a", "b"): result})["a"].low < 0

@@ -55,7 +55,7 @@ def test_scores_are_scaled_and_for_the_right_side():
     [
         ("kuhn_poker", "hidden information"),
         ("matrix_rps", "take turns"),
-        ("pig(players=3)", "3 players"),
+        ("pig(players=9)", "9 players"),
         ("tic_tac_to", "tic_tac_toe"),
         ("hex(size=3)", "cannot load"),
     ],

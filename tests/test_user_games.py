@@ -110,7 +110,7 @@ def test_check_game_names_the_law_and_a_position(law, method, late):
         return late if state[0] == 3 else getattr(Nim, method, lambda *_: None)(self, state)
 
     with pytest.raises(ValueError, match=f"broken law: .*{law}.*Position"):
-        tdplay.check_game(type("Faulty", (Nim,), {method: faulty}))
+        tdplay.check_game(type("Faulty", (Nim,), {method: faulty, "max_score": 1}))
 
 
 def test_check_game_finds_a_false_symmetry():
@@ -270,7 +270,9 @@ def test_a_budget_in_seconds_ends_a_game_that_is_under_way():
         time.sleep(0.005)
         return [(state[0], 1 - state[1])]
 
-    agent = tdplay.Agent(nim_with(successors=successors, move_cap=100_000), preset="ntuples")
+    agent = tdplay.Agent(
+        nim_with(successors=successors, move_cap=100_000, max_score=1), preset="ntuples"
+    )
     report = agent.train(seconds=0.3, progress=False)
     assert report.games == 1
     assert 0 < report.steps <= 61

@@ -69,6 +69,8 @@ class Linear final : public Model {
         constexpr Rule kRule = decltype(rule)::value;
         float first = slots_of(kRule) > 0 ? load_shared(firsts[index]) : 0;
         float second = slots_of(kRule) > 1 ? load_shared(seconds[index]) : 0;
+        // Another thread may have written one sum and not yet the other.
+        if (kRule == Rule::coherence) second = std::max(second, std::abs(first));
         store_shared(weights[index], optimizer.updated<kRule>(load_shared(weights[index]), step,
                                                               gradient, first, second));
         if (slots_of(kRule) > 0) store_shared(firsts[index], first);

@@ -17,6 +17,7 @@ from tdplay.agents import Agent, TaskAgent
 from tdplay.agents._training import Callback, Hook
 from tdplay.matches import MatchResult, match
 from tdplay.players import Player
+from tdplay.solo import evaluate
 
 __all__ = ["Callback", "Checkpoint", "Evaluate", "Evaluation", "Every", "TensorBoard"]
 
@@ -103,7 +104,7 @@ class Evaluate(Callback):
                 raise ValueError(f"{agent.name} is a task, so Evaluate takes no opponent")
             return agent.evaluate(self.match_games, self.seed, env=self.env)
         if agent.game.players == 1 and self.opponent is None and self.env is None:
-            return agent.evaluate(self.match_games, self.seed)
+            return evaluate(agent, self.match_games, self.seed)
         if self.opponent is None or self.env is not None:
             raise ValueError(f"{agent.name} is a game, so Evaluate takes an opponent, and no env")
         return match(agent, self.opponent, self.match_games, self.seed)

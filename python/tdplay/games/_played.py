@@ -43,9 +43,14 @@ def play(
     return Played(*game.match(seated, *schedule, epsilon, _KEEPING.index(keeping), len(players)))
 
 
-def random_games(game: _core.Game, games: int) -> Played:
-    """The seed is fixed, as saved agents and their defaults rely on these games."""
-    return play(game, [_core.PlayerSpec.random()], Schedule(game.start(), games), "scripts")
+def random_games(game: _core.Game, games: int, enough_moves: int | None = None) -> Played:
+    """Fewer games, if they have `enough_moves`. The seed is fixed, as saved agents rely on them."""
+    count = 1 if enough_moves else games
+    while True:
+        played = play(game, [_core.PlayerSpec.random()], Schedule(game.start(), count), "scripts")
+        if count == games or played.moves.sum() >= (enough_moves or 0):
+            return played
+        count = min(games, 4 * count)
 
 
 def replayed(game: _core.Game, played: Played) -> _core.GameBatch:

@@ -71,18 +71,18 @@ class UserGame(Game):
             identity, line, is_board = list(range(len(states))), (1, len(states)), name == "board"
             images = [identity, *(each for each in symmetries if is_board and each != identity)]
             around = _neighbours(self.shape if is_board else line, len(states))
-            board = grid if is_board else line
+            rows, columns = grid if is_board else line
             return _core.View(
                 name, states, images, around, *self.gravity, measures, *board, players
             )
 
-        def built(states: int | list[int], is_scoring: bool) -> _core.Game:
+        def built(states: int | list[int], is_scoring: bool, cap: int | None) -> _core.Game:
             if isinstance(states, int):
                 states = [states] * count
             if len(states) != count:
                 raise ValueError(f"cell_states has {len(states)} numbers, for {count} cells")
             views = [view(name, each) for name, each in {"board": states, **other_views}.items()]
-            limits = move_cap or _USUAL_MOVE_CAP, opening_moves
+            limits = cap or _USUAL_MOVE_CAP, opening_moves
             return build(
                 _core.GameInfo(name_of(rules), views, *limits, has_chance, has_rewards, is_scoring)
             )
@@ -90,20 +90,20 @@ class UserGame(Game):
         declared = setting(rules, "cell_states", _States | list[_States])
         may_last = move_cap is None and players == 1 and has_chance
         states, played = declared, None
-        trial = built(declared or 256, True)
         if not declared:
-            played, cells = _sampled(trial)
+            played, cells = _sampled(trial := built(256, True, move_cap))
             states = _states_needed(trial, cells, grid)
         elif may_last or not (is_scoring or max_score):
+            trial = built(declared, True, min(move_cap or _USUAL_MOVE_CAP, _USUAL_MOVE_CAP))
             with contextlib.suppress(Exception):  # `check_game` and training report broken rules
-                played = random_games(trial, _SAMPLED_GAMES)
+                played = random_games(trial, _SAMPLED_GAMES, _USUAL_MOVE_CAP)
         if played and not max_score:
             is_scoring = is_scoring or bool(np.abs(played.by_seat).max() > 1)
         # Where luck ends every game sooner or later, the better the player, the longer it lasts.
         if played and may_last and played.moves.max() < _USUAL_MOVE_CAP:
             move_cap = _HIGHEST_MOVE_CAP
         self.states_are_estimated = not declared
-        native = built(states, is_scoring)
+        native = built(states, is_scoring, move_cap)
         super().__init__(native, user_entry(native.name(), holds_gil, players), native.name())
         self.holds_gil = holds_gil
 
