@@ -148,3 +148,8 @@ def test_the_numba_example_has_the_same_rules_and_learns():
         assert (ours.scores, ours.legal_moves()) == (theirs.scores, theirs.legal_moves())
     played = trained(tdplay.Agent(game), games=2000).evaluate(50)
     assert played.mean > 6000 and played.capped == 0
+
+
+def test_a_network_gets_the_cells_and_not_the_presets_tuples():
+    agent = trained(tdplay.Agent(GAME, model=tdplay.models.MLP()), games=1500)
+    assert agent.evaluate(50).mean > 1.5 * tdplay.playouts(GAME, 200).mean_scores[0]

@@ -145,8 +145,9 @@ class Generator {
 
 }  // namespace
 
-void list_turns(const Side& own, const Side& other, int high_die, int low_die,
-                Scratch<Turn>& turns) {
+// Inlined into a playout, it runs out of registers.
+[[gnu::noinline]] void list_turns(const Side& own, const Side& other, int high_die, int low_die,
+                                  Scratch<Turn>& turns) {
   turns.clear();
   Generator generator(own, other, turns);
   high_die == low_die ? generator.list_double(high_die) : generator.list_pair(high_die, low_die);

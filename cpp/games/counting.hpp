@@ -136,15 +136,21 @@ template <Game G>
   RandomGames<G> player(game);
   Rng rng(seed, Stream::play);
   PlayoutCounts counts;
+  uint64_t first_wins = 0;  // apart from `counts`, so that they stay in registers
+  uint64_t second_wins = 0;
+  double lead = 0;
   for (uint64_t number = 0; number < games; ++number) {
     if (number % 128 == 0) poll_interrupt();
     if (is_scoring(game)) {
       counts.add(player.collect(game.start(), 0, rng), players_of(game));
-    } else {
-      const float score = player.finish(game.start(), 0, rng);
-      counts.add({score, -score}, 2);
+      continue;
     }
+    const float score = player.finish(game.start(), 0, rng);
+    first_wins += score > 0 ? 1 : 0;
+    second_wins += score < 0 ? 1 : 0;
+    lead += score;
   }
+  if (!is_scoring(game)) counts = {.wins = {first_wins, second_wins}, .scores = {lead, -lead}};
   counts.steps = player.steps();
   return counts;
 }

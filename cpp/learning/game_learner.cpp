@@ -42,7 +42,7 @@ void GameLearner::note_reward(int side, float points) {
   add_score(unrecorded_, function_.game->players, side, points);
 }
 
-void GameLearner::add_payments(Decision& decision) {
+[[gnu::noinline]] void GameLearner::add_payments(Decision& decision) {
   const Estimate others = head_.of_scores(std::exchange(unrecorded_, {}), decision.decider);
   decision.chosen += others;
   decision.expected += others;
@@ -103,7 +103,7 @@ void GameLearner::cut_game() {
 
 // e = γλe + ∇V and w += αδe, where δ and ∇V are taken from side 0's view, so that one trace serves
 // both sides.
-void GameLearner::learn_online(const Step& step) {
+[[gnu::flatten]] void GameLearner::learn_online(const Step& step) {
   const Decision& next = step.decision;
   const Decision& decision = steps_[step.earlier].decision;
   const int chain = chain_of(decision.decider);
@@ -163,7 +163,7 @@ void GameLearner::fit_alone(const uint8_t* record) {
   fit({&record, 1}, {.members = {&alone, 1}});
 }
 
-void GameLearner::fit_own_samples() {
+[[gnu::noinline]] void GameLearner::fit_own_samples() {
   for (size_t index = 0; index < samples.size(); ++index) fit_alone(samples.record(index));
   samples.clear();
 }

@@ -107,10 +107,7 @@ class Head {
 
   Estimate seen_by(int viewer, int owner, Estimate estimate) const {
     if (viewer == owner) return estimate;
-    if (players_ == 2) return flip(estimate);
-    float* const values = estimate.data();
-    std::rotate(values, values + (viewer - owner + players_) % players_, values + players_);
-    return estimate;
+    return players_ == 2 ? flip(estimate) : rotated(estimate, viewer - owner + players_);
   }
 
   Estimate discounted(const Estimate& estimate, float discount) const {
@@ -149,6 +146,12 @@ class Head {
   }
 
  private:
+  [[gnu::noinline]] Estimate rotated(Estimate estimate, int seats) const {
+    float* const values = estimate.data();
+    std::rotate(values, values + seats % players_, values + players_);
+    return estimate;
+  }
+
   [[gnu::noinline]] Estimate several(const float* raw) const {
     Estimate logits = Estimate::Constant(raw[0]);
     std::copy_n(raw, width_, logits.data());

@@ -124,6 +124,8 @@ def _fitted_preset(game: games.Game, name: str, changed: Mapping[str, Any]) -> C
     )
     if name == "default" and kind == "patterns":
         return for_board(game, _read_preset(ANY_GAME, ANY_GAME, "patterns"))
+    if name == "default" and kind == "mlp" and game.is_scoring:
+        return for_cells(game, _read_preset(ANY_GAME, ANY_GAME, "default"))
     config = _read_preset(game.name if game.is_built_in else ANY_GAME, game.entry.presets, name)
     if game.entry.presets != ANY_GAME or name not in ("default", "patterns", "tiles"):
         return config

@@ -73,7 +73,7 @@ class UserGame(Game):
             around = _neighbours(self.shape if is_board else line, len(states))
             rows, columns = grid if is_board else line
             return _core.View(
-                name, states, images, around, *self.gravity, measures, *board, players
+                name, states, images, around, *self.gravity, measures, rows, columns, players
             )
 
         def built(states: int | list[int], is_scoring: bool, cap: int | None) -> _core.Game:
