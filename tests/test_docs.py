@@ -15,7 +15,7 @@ from tdplay import runs
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # Packages with no build for some Pythons, by the word that shows that an example needs them.
-MAY_BE_MISSING = {"onnxruntime": "onnxruntime", "open_spiel:": "pyspiel"}
+MAY_BE_MISSING = {"session": "onnxruntime", "open_spiel:": "pyspiel"}
 PROGRAMS = ("gtp-rhino", "fairy-stockfish")
 
 

@@ -138,7 +138,10 @@ class Match {
       const bool at_random = settings_.epsilon > 0 && rng.uniform() < settings_.epsilon;
       history.play((at_random ? random : *players[(history.mover() - first_seat + seats) % seats])
                        .choose(history, rng));
-      if (MayScore<G> && history.moves() % 256 == 0) poll_interrupt();
+      if (seats > 1 || history.moves() % 32 != 0) continue;
+      // A game for one may last thousands of moves, which a player in Python would copy each time.
+      if (settings_.keeping != Keeping::scripts) history.forget();
+      poll_interrupt();
     }
     uint64_t signature = first_seat;
     for (const StateOf<G>& state : history.states())

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
+from tdplay import solo
 from tdplay._backends.training import Episodes, Report
 from tdplay._metrics.tensorboard import EventLog
 from tdplay._util.settings import Count, Probability, checked
@@ -17,7 +18,6 @@ from tdplay.agents import Agent, TaskAgent
 from tdplay.agents._training import Callback, Hook
 from tdplay.matches import MatchResult, match
 from tdplay.players import Player
-from tdplay.solo import evaluate
 
 __all__ = ["Callback", "Checkpoint", "Evaluate", "Evaluation", "Every", "TensorBoard"]
 
@@ -104,7 +104,7 @@ class Evaluate(Callback):
                 raise ValueError(f"{agent.name} is a task, so Evaluate takes no opponent")
             return agent.evaluate(self.match_games, self.seed, env=self.env)
         if agent.game.players == 1 and self.opponent is None and self.env is None:
-            return evaluate(agent, self.match_games, self.seed)
+            return solo.evaluate(agent, self.match_games, self.seed)
         if self.opponent is None or self.env is not None:
             raise ValueError(f"{agent.name} is a game, so Evaluate takes an opponent, and no env")
         return match(agent, self.opponent, self.match_games, self.seed)

@@ -18,7 +18,7 @@ TEST(broken_graphs_are_caught) {
   const std::vector<std::pair<std::string, std::vector<Node>>> cases{
       {"has a successor. Position '1'", {{kA, {1}}, {kB}}},
       {"no two successors are equal", {{kA, {1, 1}}, end}},
-      {"the mover is 0 or 1", {{2, {1}}, end}},
+      {"the mover is a player", {{2, {1}}, end}},
       {"highest score", {{kA, {1}}, ending(kB, -2)}},
       {"one of its states", {{.mover = kA, .next = {1}, .board = 2}, end}},
       {"sum to one", {{kA, {1, 2}, {0.5, 0.4}}, end, end}},

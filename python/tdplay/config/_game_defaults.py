@@ -31,7 +31,7 @@ def has_grid(game: Game) -> bool:
     )
 
 
-def has_tiles(game: Game) -> bool:
+def suits_blocks(game: Game) -> bool:
     """Whether it is for one player, on a board whose cells have many states."""
     rows, columns = (view := game.view("board")).shape
     is_board = game.players == 1 and min(rows, columns) >= 3
@@ -57,7 +57,7 @@ def for_board(game: Game, config: Config) -> Config:
     )
 
 
-def for_tiles(game: Game, config: Config) -> Config:
+def for_blocks(game: Game, config: Config) -> Config:
     """Dice explore by themselves, and a random move may throw a long game away."""
     features = NTuples(tuples=tuples_for(game))
     active = len(features.cells(game)) * len(game.symmetries())

@@ -10,12 +10,12 @@ from tdplay import envs, games
 from tdplay._util.settings import parsed, suggestion
 from tdplay.config._config import Config, read_toml
 from tdplay.config._game_defaults import (
+    for_blocks,
     for_board,
     for_cells,
     for_small_game,
-    for_tiles,
     has_grid,
-    has_tiles,
+    suits_blocks,
 )
 from tdplay.config._ranges import fitted_to_range
 from tdplay.envs import Env, Spec
@@ -127,14 +127,14 @@ def _fitted_preset(game: games.Game, name: str, changed: Mapping[str, Any]) -> C
     if name == "default" and kind == "mlp" and game.is_scoring:
         return for_cells(game, _read_preset(ANY_GAME, ANY_GAME, "default"))
     config = _read_preset(game.name if game.is_built_in else ANY_GAME, game.entry.presets, name)
-    if game.entry.presets != ANY_GAME or name not in ("default", "patterns", "tiles"):
+    if game.entry.presets != ANY_GAME or name not in ("default", "patterns", "blocks"):
         return config
     # A small game's table, features and learner suit only each other.
     keeps_parts = name == "default" and {"features", "model", "learner"}.isdisjoint(changed)
     if keeps_parts and (small := small_game(game)):
         return for_small_game(game, small, preset(ANY_GAME, "small"))
-    if name == "tiles" or (keeps_parts and has_tiles(game)):
-        return for_tiles(game, preset(ANY_GAME, "tiles"))
+    if name == "blocks" or (keeps_parts and suits_blocks(game)):
+        return for_blocks(game, preset(ANY_GAME, "blocks"))
     if name == "patterns" or (kind is None and has_grid(game)):
         return for_board(game, preset(ANY_GAME, "patterns"))
     return for_cells(game, config)
