@@ -15,7 +15,7 @@ from tdplay import runs
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # Packages with no build for some Pythons, by the word that shows that an example needs them.
-MAY_BE_MISSING = {"session": "onnxruntime", "open_spiel:": "pyspiel"}
+MAY_BE_MISSING = {"onnxruntime": "onnxruntime", "open_spiel:": "pyspiel"}
 PROGRAMS = ("gtp-rhino", "fairy-stockfish")
 
 
@@ -43,8 +43,10 @@ def test_a_page_runs_from_top_to_bottom(path):
     names = {}
     for block in blocks(path, "python"):
         has_programs = all(is_installed(name) for name in PROGRAMS if name in block)
-        modules = (module for word, module in MAY_BE_MISSING.items() if word in block)
-        if has_programs and all(map(find_spec, modules)):
+        for word, module in MAY_BE_MISSING.items():
+            if word in block and not find_spec(module):
+                pytest.skip(f"the rest of the page needs {module}")
+        if has_programs:
             exec(compile(block, path.name, "exec"), names)
 
 

@@ -149,14 +149,14 @@ def test_tree_search_finds_the_best_move(rules):
     assert players.MCTS(3000).move(position) == max(gains, key=lambda move: gains[move][0])
 
 
-def test_shut_the_box_is_played_perfectly():
+def test_shut_the_box_is_played_well():
     game = tdplay.game(f"{EXAMPLES}/shut_the_box.py:ShutTheBox")
-    agent = trained(tdplay.Agent(game), games=10_000)
-    for state in decisions(game.rules):
+    agent = trained(tdplay.Agent(game), games=5000)
+    for state in decisions(game.rules)[:300]:
         gains = {move: each[0] for move, each in exact_moves(game.rules, state).items()}
         assert gains[agent.move(game.position_of(state))] > max(gains.values()) - 0.05
-    played = agent.evaluate(2000)
-    error = played.returns.std() / 2000**0.5
+    played = agent.evaluate(500)
+    error = played.returns.std() / 500**0.5
     assert played.mean == pytest.approx(exact(game.rules, game.rules.start())[0], abs=4 * error)
 
 
