@@ -123,6 +123,13 @@ def test_the_default_learns_on_shared_weights():
     assert agent.evaluate(50).mean > 5 * tdplay.evaluate(players.Random(), 50, game=GAME).mean
 
 
+def test_threads_play_by_the_weights_that_they_learn():
+    """The model is small enough to copy. A player that never improved would last 120 moves."""
+    rows = features.NTuples(tuples=[[0, 1, 2, 3], [4, 5, 6, 7], [0, 1, 4, 5]])
+    report = tdplay.Agent(GAME, features=rows).train(games=1000, threads=2, progress=False)
+    assert report.steps / report.games > 300
+
+
 def test_a_report_counts_the_tiles(agent):
     played, data = agent.evaluate(20, seed=3), tdplay.record(agent, games=20, seed=3)
     highest = np.array([max(tiles(recorded.positions[-1])) for recorded in data])

@@ -64,7 +64,7 @@ Trainer::Trainer(std::shared_ptr<const ValueFunction> function, const Method& me
   }
   size_t learners = threads;
   // Two threads that can learn one side each are never idle, and keep their caches warmer.
-  if (threads > (sides_apart ? 2 : 1) && weights <= kMostWeightsCopied &&
+  if (!shares && threads > (sides_apart ? 2 : 1) && weights <= kMostWeightsCopied &&
       !function_->encoder->grows()) {
     copy_ = std::make_unique<ValueFunction>(*function_);
     copy_->model = model.twin();
