@@ -39,7 +39,7 @@ from tdplay.models import Model, Regressor, as_model
 from tdplay.players import Player
 from tdplay.policies import Policy, PolicyFunction
 from tdplay.schedules import Rate
-from tdplay.search import Analysis, limits
+from tdplay.search import Analysis
 
 
 class _OtherKindError(AttributeError, ValueError):
@@ -340,8 +340,8 @@ class GameAgent(Agent):
         threads: int | None = None,
     ) -> solo.Scores:
         """Plays a game for one: greedily, or by a search of `depth` moves or for `seconds`."""
-        player = players.Searching(self, depth, seconds) if depth or seconds else self
-        limits(depth, seconds)
+        is_greedy = depth is None and seconds is None
+        player = self if is_greedy else players.Searching(self, depth, seconds)
         return solo.evaluate(player, games, seed, start=start, threads=threads)
 
     def _why_not(self, member: str) -> str:

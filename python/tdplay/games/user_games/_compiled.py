@@ -146,7 +146,8 @@ class CompiledGame(UserGame):
         try:
             for viewer in range(players):
                 _require_whole(cells, state, viewer, self._cell_count)
-            _require_seats(outcome(state), mover(state), players)
+            mover(state)
+            _require_seats(outcome(state), players)
             if outcome(state) is None:
                 out = np.zeros((self._most, state.size), state.dtype)
                 odds = np.zeros(self._most)
@@ -154,7 +155,8 @@ class CompiledGame(UserGame):
                 if not 0 <= count <= self._most:
                     raise IndexError(f"it returned {count} successors")
                 for after in out[:count]:
-                    _require_seats(outcome(after), mover(after), players)
+                    mover(after)
+                    _require_seats(outcome(after), players)
                     is_chance(after), is_chance(state) or reward(state, after)
         except Exception as error:
             raise ValueError(
@@ -185,7 +187,7 @@ def _functions(rules: Any) -> list[Any]:
     return [*required, *for_dice, getattr(rules, "reward", _no_reward)]
 
 
-def _require_seats(outcome: Any, mover: int, players: int) -> None:
+def _require_seats(outcome: Any, players: int) -> None:
     if players != 2 and outcome is not None and np.size(outcome) != players:
         raise ValueError(f"an outcome has a score for each of the {players} players: {outcome}")
 
