@@ -141,10 +141,17 @@ void GameLearner::cut_game() {
   if (lambda_ > 0) workspace.decay_trace(chain, is_cut(next) ? 0 : function_.discount * lambda_);
 }
 
-void GameLearner::fit(std::span<const uint8_t* const> records, const Crew& crew) {
-  FeatureBatch& features = evaluator.features;
+void GameLearner::fit(Records records, const Crew& crew) {
+  encode(records, evaluator.features);
+  fit_encoded(records, crew);
+}
+
+void GameLearner::encode(Records records, FeatureBatch& features) const {
   features.clear_without_base();
   for (const uint8_t* record : records) evaluator.encoder->admit(record, features);
+}
+
+void GameLearner::fit_encoded(Records records, const Crew& crew) {
   const float* raw = evaluator.forward();
   const size_t width = head_.width();
   float* output_errors = output_errors_.reset(records.size() * width);
@@ -155,16 +162,33 @@ void GameLearner::fit(std::span<const uint8_t* const> records, const Crew& crew)
     raw += width;
     output_errors += width;
   }
-  evaluator.workspace->update(features, output_errors_.data(), step_size_, crew);
+  evaluator.workspace->update(evaluator.features, output_errors_.data(), step_size_, crew);
 }
 
-void GameLearner::fit_alone(const uint8_t* record) {
+// Each is encoded one step early, so that its weights can be on their way from memory. A table
+// cannot do that: to admit one position may evict another.
+void GameLearner::fit_each(Records records) {
   Workspace* const alone = evaluator.workspace.get();
-  fit({&record, 1}, {.members = {&alone, 1}});
+  const Crew crew{.members = {&alone, 1}};
+  const bool looks_ahead = !evaluator.encoder->grows();
+  for (size_t index = 0; index < records.size(); ++index) {
+    if (looks_ahead && index > 0) {
+      std::swap(evaluator.features, next_features_);
+    } else {
+      encode(records.subspan(index, 1), evaluator.features);
+    }
+    if (looks_ahead && index + 1 < records.size()) {
+      encode(records.subspan(index + 1, 1), next_features_);
+      alone->expect(&next_features_);
+    }
+    fit_encoded(records.subspan(index, 1), crew);
+  }
 }
 
 [[gnu::noinline]] void GameLearner::fit_own_samples() {
-  for (size_t index = 0; index < samples.size(); ++index) fit_alone(samples.record(index));
+  const uint8_t** records = own_records_.reset(samples.size());
+  for (size_t index = 0; index < samples.size(); ++index) records[index] = samples.record(index);
+  fit_each({records, samples.size()});
   samples.clear();
 }
 

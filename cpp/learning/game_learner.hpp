@@ -33,6 +33,7 @@ struct Method {
   uint32_t patience = UINT32_MAX;  // quiet moves in a row after which a game counts as drawn
   float slip = 0;                  // the chance of a random safe move that the values allow for
   bool symmetric = false;          // whether each position is learnt under a random symmetry
+  float search_start = 0;          // the share of the budget that is spent before search begins
 };
 
 // Estimates are for the side that decided, and include the move's reward.
@@ -48,6 +49,8 @@ struct Decision {
 
 class GameLearner {
  public:
+  using Records = std::span<const uint8_t* const>;
+
   GameLearner(const ValueFunction& function, const Method& method);
 
   // Sets the rates for the next game or batch.
@@ -64,8 +67,9 @@ class GameLearner {
   void cut_game();
 
   // One update, shared with the crew.
-  void fit(std::span<const uint8_t* const> records, const Crew& crew);
-  void fit_alone(const uint8_t* record);
+  void fit(Records records, const Crew& crew);
+  // One update for each.
+  void fit_each(Records records);
   // Learns and drops `samples`, one update each.
   void fit_own_samples();
 
@@ -118,6 +122,8 @@ class GameLearner {
   void add_payments(Decision& decision);
   void add_sample(size_t step, const Estimate& target);
   void learn_online(const Step& step);
+  void encode(Records records, FeatureBatch& features) const;
+  void fit_encoded(Records records, const Crew& crew);
 
   const ValueFunction& function_;
   Head head_;
@@ -132,6 +138,8 @@ class GameLearner {
   std::array<int, 2> last_step_{};  // by chain
   Scratch<Estimate> returns_;
   Scratch<float> output_errors_;
+  Scratch<const uint8_t*> own_records_;
+  FeatureBatch next_features_;
 };
 
 }  // namespace tdplay

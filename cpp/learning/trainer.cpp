@@ -86,7 +86,7 @@ Trainer::Trainer(std::shared_ptr<const ValueFunction> function, const Method& me
 
 void Trainer::run(const Limits& pause) {
   pause_ = pause.earliest(budget_);
-
+  ++function_->model->edition;
   postpone_interrupts(kGraceSeconds);
   // A team that stopped in mid-round would wait for its crew, so it is given time to finish.
   last_round_seconds_ = pause_.seconds;
@@ -221,9 +221,10 @@ void Trainer::learn_round(size_t member, Barrier& crew) {
   GameLearner& learner = workers_[member]->learner;
   learner.set_clock(round_clock_);
   if (by_side_) {
-    for (const uint8_t* record : plan_) {
-      if (record[function_->cells] == member) learner.fit_alone(record);
-    }
+    std::vector<const uint8_t*> own;
+    std::ranges::copy_if(plan_, std::back_inserter(own),
+                         [&](const uint8_t* record) { return record[function_->cells] == member; });
+    learner.fit_each(own);
   } else if (member < crew_.size()) {
     const size_t shares = plan_.size() / function_->model->batch_size() * crew_.size();
     for (size_t share = member; share < shares; share += crew_.size()) {

@@ -49,6 +49,12 @@ class Linear final : public Model {
     }
   }
 
+  void expect_row(uint32_t row) const {
+    prefetch(&table_.weights[row * outputs_]);
+    for (int slot = 0; slot < slots_of(rule()); ++slot)
+      prefetch(&table_.slots[slot][row * outputs_]);
+  }
+
   void reset(uint32_t row) {
     std::fill_n(&table_.weights[row * outputs_], outputs_, 0.0F);
     for (int slot = 0; slot < slots_of(rule()); ++slot) {
@@ -121,17 +127,25 @@ class LinearWorkspace final : public Workspace {
     return outputs;
   }
 
+  void expect(const FeatureBatch* later) override { later_ = later; }
+
+  // A burst of fetches would stall, so those for the later batch are spread among the updates.
   [[gnu::flatten]] void update(const FeatureBatch& batch, const float* errors, float step,
                                const Crew&) override {
-    model_.expect_update(batch.item(0));
-    model_.apply(step, [&batch, errors, width = width_](auto apply) {
+    const FeatureBatch* const later = std::exchange(later_, nullptr);
+    if (!std::exchange(is_fetched_, later != nullptr)) model_.expect_update(batch.item(0));
+    const std::span<const Feature> ahead = later != nullptr ? later->item(0) : batch.base();
+    model_.apply(step, [&, errors, width = width_](auto apply) {
+      const Feature* next = ahead.data();
+      const Feature* const last = next + ahead.size();
       for (size_t item = 0; item < batch.items(); ++item) {
         for (size_t output = 0; output < width; ++output) {
           const float error = errors[item * width + output];
           if (error == 0 && width > 1) continue;  // an action that was not taken
-
-          for (const auto [row, value] : batch.item(item))
+          for (const auto [row, value] : batch.item(item)) {
+            if (next != last) model_.expect_row(next++->row);
             apply(row * width + output, error * value);
+          }
         }
       }
     });
@@ -201,6 +215,8 @@ class LinearWorkspace final : public Workspace {
   Scratch<float> outputs_;
   Scratch<float*> places_;
   std::array<RowSums, 2> traces_;
+  const FeatureBatch* later_ = nullptr;
+  bool is_fetched_ = false;
 };
 
 std::unique_ptr<Workspace> Linear::workspace() { return std::make_unique<LinearWorkspace>(*this); }

@@ -62,6 +62,9 @@ class Workspace {
     update(batch, errors, step, {.members = {&self, 1}});
   }
 
+  // Names the batch that will be learnt after the next update, which may fetch its weights early.
+  virtual void expect(const FeatureBatch* /*later*/) {}
+
   // The same for one output of one item.
   virtual void update_output(const FeatureBatch& batch, size_t output, float error, float step) = 0;
   // The same for a sample with an importance weight.
@@ -131,6 +134,8 @@ class Model {
   }
 
   uint64_t adam_updates = 0;
+  // Whatever may change the weights raises this first, so that searches drop what they have kept.
+  uint64_t edition = 0;
 
  private:
   Optimizer optimizer_;
