@@ -6,6 +6,7 @@ make, and a dataset can outgrow memory, so the bytes are streamed out here.
 """
 
 import json
+import math
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,18 +20,43 @@ from tdplay._util.settings import plain
 from tdplay._util.system import PathLike, write_atomically
 
 Arrays = dict[str, NDArray[Any]]
-Columns = Mapping[str, Sequence[NDArray[Any]]]  # each as pieces, which are joined in the file
 
 DTYPES = {"U64": "<u8", "U32": "<u4", "F32": "<f4", "U16": "<u2", "U8": "u1", "BOOL": "?"}
 _CODES = {np.dtype(dtype): code for code, dtype in DTYPES.items()}
 _BLOCK_BYTES = 2**24
 
 
-def _blocks(arrays: Iterable[NDArray[Any]]) -> Iterator[memoryview]:
-    for array in map(np.atleast_1d, arrays):
+class Rows:
+    """Chosen rows of an array. Only a slice of them is a copy."""
+
+    def __init__(self, array: NDArray[Any], chosen: NDArray[Any]) -> None:
+        self._array, self._chosen = array, chosen
+        self.dtype, self.itemsize = array.dtype, array.itemsize
+        self.shape = (len(chosen), *array.shape[1:])
+        self.nbytes = math.prod(self.shape) * self.itemsize
+
+    def __len__(self) -> int:
+        return len(self._chosen)
+
+    def __getitem__(self, part: slice) -> NDArray[Any]:
+        return self._array[self._chosen[part]]
+
+
+Piece = NDArray[Any] | Rows
+Columns = Mapping[str, Sequence[Piece]]  # each as pieces, which are joined in the file
+
+
+def in_blocks(pieces: Iterable[Piece]) -> Iterator[NDArray[Any]]:
+    for piece in pieces:
+        array = piece if piece.shape else np.atleast_1d(piece)  # type: ignore[arg-type]
         rows = max(1, _BLOCK_BYTES // max(1, array[:1].nbytes))
         for first in range(0, len(array), rows):
-            yield np.ascontiguousarray(array[first : first + rows]).reshape(-1).view(np.uint8).data
+            yield array[first : first + rows]
+
+
+def _blocks(pieces: Iterable[Piece]) -> Iterator[memoryview]:
+    for block in in_blocks(pieces):
+        yield np.ascontiguousarray(block).reshape(-1).view(np.uint8).data
 
 
 def _checksum(header: str, columns: Columns) -> str:
@@ -40,7 +66,7 @@ def _checksum(header: str, columns: Columns) -> str:
     return f"{total:08x}"
 
 
-def whole(arrays: Arrays) -> Columns:
+def whole(arrays: Mapping[str, Piece]) -> Columns:
     return {name: [array] for name, array in arrays.items()}
 
 
