@@ -67,7 +67,8 @@ void bind_encoders(py::module_& module) {
 
 // Writable views that keep the model alive: each tensor's weights, then its optimiser slots.
 py::dict tensor_views(const py::object& owner) {
-  const auto& model = owner.cast<const Model&>();
+  auto& model = owner.cast<Model&>();
+  ++model.edition;
   py::dict views;
   for (const Tensor& tensor : model.tensors()) {
     py::list arrays;
@@ -226,7 +227,7 @@ void bind_training(py::module_& module) {
       .finalize();
   py::classh<Method>(module, "Method")
       .def(py::init<bool, Schedule, Schedule, Exploration, size_t, float, int, size_t, SearchTarget,
-                    uint32_t, float, bool>());
+                    uint32_t, float, bool, float>());
 
   py::classh<Samples>(module, "Samples")
       .def("record_size", &Samples::record_size)

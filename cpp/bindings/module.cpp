@@ -87,10 +87,11 @@ void bind_players(py::module_& module) {
                   [](uint32_t simulations, float exploration) {
                     return PlayerSpec{players::Mcts{simulations, exploration}};
                   })
-      .def_static("agent",
-                  [](std::shared_ptr<ValueFunction> function, int depth, double seconds) {
-                    return PlayerSpec{players::Agent{std::move(function), {depth, seconds}}};
-                  })
+      .def_static(
+          "agent",
+          [](std::shared_ptr<ValueFunction> function, int depth, double seconds, size_t threads) {
+            return PlayerSpec{players::Agent{std::move(function), {depth, seconds, threads}}};
+          })
       .def_static("callback", [](py::function move) {
         return PlayerSpec{players::Callback{[move = share(std::move(move))](auto position) {
           const py::gil_scoped_acquire gil;
@@ -100,8 +101,9 @@ void bind_players(py::module_& module) {
 
   py::classh<AnyPlayer>(module, "Player")
       .def("move", &AnyPlayer::move, WithoutGil())
-      .def("set_limits", [](AnyPlayer& player, int depth,
-                            double seconds) { player.set_limits({depth, seconds}); })
+      .def("value", &AnyPlayer::value, WithoutGil())
+      .def("set_limits", [](AnyPlayer& player, int depth, double seconds,
+                            size_t threads) { player.set_limits({depth, seconds, threads}); })
       .def(
           "analyze",
           [](AnyPlayer& player, const AnyPosition& position) {
@@ -112,7 +114,7 @@ void bind_players(py::module_& module) {
             moves.reserve(analysis.moves.size());
             for (const auto& [move, value, estimate, line] : analysis.moves)
               moves.emplace_back(move, value, estimate, line);
-            return std::pair(moves, analysis.depth);
+            return std::tuple(moves, analysis.depth, analysis.nodes);
           },
           WithoutGil());
 }

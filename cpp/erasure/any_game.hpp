@@ -73,6 +73,7 @@ struct MoveValue {
 struct Analysis {
   std::vector<MoveValue> moves;  // best first
   int depth;
+  uint64_t nodes;
 };
 
 // A player that keeps its buffers between calls. An instance serves one thread at a time.
@@ -80,7 +81,8 @@ class AnyPlayer {
  public:
   virtual ~AnyPlayer() = default;
   virtual std::string move(const AnyPosition& position, uint64_t seed, uint64_t draw) = 0;
-  // These two are for agents only.
+  // These are for agents only.
+  virtual float value(const AnyPosition& position, int seat) = 0;  // of the best move
   virtual Analysis analyze(const AnyPosition& position) = 0;
   virtual void set_limits(const SearchLimits& limits) = 0;
 };

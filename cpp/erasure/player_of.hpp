@@ -60,6 +60,14 @@ class PlayerOf final : public AnyPlayer {
     return game_->move_name(history.state(), player_->choose(history, rng));
   }
 
+  float value(const AnyPosition& position, int seat) override {
+    GameHistory<G> history = decision(position);
+    Rng rng(0, Stream::play);
+    const Head& head = agent().head();
+    const Estimate& best = agent().think(history, rng, true).front().estimate;
+    return head.value(head.seen_by(seat, history.mover(), best));
+  }
+
   Analysis analyze(const AnyPosition& position) override {
     GameHistory<G> history = decision(position);
     Rng rng(0, Stream::play);
@@ -76,7 +84,7 @@ class PlayerOf final : public AnyPlayer {
         moves.back().continuation.push_back(game_->move_name(*std::exchange(before, &next), next));
       }
     }
-    return {.moves = std::move(moves), .depth = agent().depth_reached()};
+    return {.moves = std::move(moves), .depth = agent().depth_reached(), .nodes = agent().nodes()};
   }
 
   void set_limits(const SearchLimits& limits) override { agent().limits = limits; }

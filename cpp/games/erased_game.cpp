@@ -28,7 +28,8 @@ uint64_t ErasedGame::key(const State& state) const {
   for (size_t first = 0; first < state_bytes_; first += sizeof key) {
     uint64_t word = 0;
     std::memcpy(&word, &state.bytes[first], sizeof word);
-    key = mix(key + word + 1);
+    // No word waits for the one before.
+    key += mix(word + (first + 1) * 0x9e3779b97f4a7c15);
   }
   return key;
 }

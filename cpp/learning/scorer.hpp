@@ -10,12 +10,21 @@
 #include "games/game_history.hpp"
 #include "learning/policy.hpp"
 #include "learning/value_function.hpp"
+#include "support/shared_table.hpp"
 
 namespace tdplay {
 
 // A certain result ranks near this, less the move on which the game ends, so above any estimate.
 inline constexpr float kCertain = 1e6F;
 inline bool is_certain(float rank) { return std::abs(rank) > kCertain / 2; }
+
+// Whether two or more of the moves are not sure to lose.
+inline bool has_choice(Ranks ranks) {
+  return std::ranges::count_if(ranks, [](float rank) { return rank > -kCertain / 2; }) > 1;
+}
+
+// Positions' ranks without search, for the side to move.
+using RankTable = SharedTable<double>;
 
 struct Lookahead {
   Lookahead after_move() const { return {depth - 1, width, width_past_dice}; }
@@ -42,41 +51,62 @@ class Scorer {
 
   // The game is unfinished and no dice are due. It is left as it was found.
   void score(GameHistory<G>& history) {
-    const int decider = history.mover();
-    list_successors(game_, history.state(), successors_);
-    const size_t count = successors_.size();
-    ranks_.reset(count);
-    moves_.reset(count);
-    outputs_.reset(count * head_.width());
-    backups_.clear();
+    list_moves(history);
     if constexpr (MayScore<G>) {
       if (is_scoring(game_)) return score_for_points(history);
     }
-    const State* const successors = successors_.data();
-    Move* const moves = moves_.data();
-    const bool tactics = function_.tactics == Tactics::all;
-    uint32_t* const open = open_.reset(2 * count);
-    uint32_t* handed_over_end = open;
-    uint32_t* kept_end = open + count;
-    for (uint32_t index = 0; index < count; ++index) {
-      const State& next = successors[index];
-      const bool handed_over = game_.mover(next) != decider;
-      const float sign = handed_over ? -1 : 1;
-      if (const Outcome outcome = history.outcome_after(next)) {
-        settle(index, sign * *outcome, history.moves() + 1, 1);
-      } else if (tactics && is_forced(game_, next)) {
-        moves[index] = {.source = Source::forced, .handed_over = handed_over};
-        look_into(history, index, {});
-      } else if (tactics && history.has_room_for(2) && wins_at_once(game_, next, scratch_)) {
-        settle(index, sign * head_.max_score(), history.moves() + 2, function_.discount);
-      } else {
-        moves[index] = {.source = Source::model, .handed_over = handed_over};
-        *(handed_over ? handed_over_end++ : kept_end++) = index;
-      }
-    }
-    if (handed_over_end != open) ask_model(history.state(), {open, handed_over_end}, -1);
-    if (kept_end != open + count) ask_again(history.state(), {open + count, kept_end});
+    const Open open = apply_rules(history);
+    ask_model(history.state(), open);
+    for (const uint32_t index : open.forced) look_into(history, index, {});
     if (function_.tactics == Tactics::best) refute_best(history);
+  }
+
+  // As `score`, for a search that needs only the ranks, and keeps them in `known`. It may stop once
+  // a move reaches `enough` and there is a choice. It then returns false, and the moves that it has
+  // not ranked have minus infinity.
+  [[gnu::noinline]] bool rank(GameHistory<G>& history, RankTable& known, float enough) {
+    if (is_scoring(game_)) {
+      score(history);
+      return true;
+    }
+    list_moves(history);
+    Open open = apply_rules(history);
+    uint64_t* const keys = keys_.reset(successors_.size());
+    const auto lists = {&open.handed_over, &open.kept, &open.forced};
+    for (const std::span<uint32_t>* list : lists) {
+      for (const uint32_t index : *list) known.expect(keys[index] = game_.key(successors_[index]));
+    }
+    const auto sign = [&](uint32_t index) { return moves_[index].handed_over ? -1.0F : 1.0F; };
+    const auto recall = [&](uint32_t index) {
+      const std::optional<double> found = known.find(keys[index]);
+      ranks_[index] = found ? sign(index) * static_cast<float>(*found) : -HUGE_VALF;
+      return found.has_value();
+    };
+    // A certain result counts the moves that led to it.
+    const auto remember = [&](uint32_t index) {
+      if (!is_certain(ranks_[index])) known.store(keys[index], sign(index) * ranks_[index]);
+    };
+    const auto suffices = [&] {
+      if (std::ranges::max(ranks()) < enough) return false;
+      if (function_.tactics == Tactics::best) refute_best(history);
+      return std::ranges::max(ranks()) >= enough && has_choice(ranks());
+    };
+    for (std::span<uint32_t>* list : lists)
+      *list = list->first(list->size() - std::ranges::remove_if(*list, recall).size());
+    if (suffices()) return false;
+    ask_model(history.state(), open);
+    std::ranges::for_each(open.handed_over, remember);
+    std::ranges::for_each(open.kept, remember);
+    for (const uint32_t index : open.forced) {
+      if (suffices()) return false;
+      history.play(successors_[index]);
+      deeper().rank(history, known, HUGE_VALF);
+      history.undo();
+      ranks_[index] = sign(index) * std::ranges::max(deeper().ranks());
+      remember(index);
+    }
+    if (function_.tactics == Tactics::best) refute_best(history);
+    return true;
   }
 
   // Follows `score`. Moves that are not looked into rank below the best one that is.
@@ -95,6 +125,27 @@ class Scorer {
     for (const uint32_t index : order.subspan(width)) {
       ranks_[index] = std::min(ranks_[index], std::nextafter(best, -HUGE_VALF));
     }
+  }
+
+  // Follows `score`: backs up the value of one move that is not settled.
+  [[gnu::noinline]] void look_into(GameHistory<G>& history, size_t index,
+                                   const Lookahead& lookahead) {
+    const int decider = history.mover();
+    const State& next = successors_[index];
+    history.play(next);
+    Backup backup = back_up(history, decider, lookahead);
+    history.undo();
+    if (listener_ && is_learnable(index)) {
+      const Estimate for_mover = head_.seen_by(game_.mover(next), decider, backup.estimate);
+      listener_(next, head_.discounted(for_mover, function_.discount));
+    }
+    if (is_scoring(game_)) {
+      backup.estimate *= function_.discount;
+      backup.rank = backup.estimate[0] += reward(index);
+    }
+    moves_[index].backup = static_cast<int32_t>(backups_.size());
+    backups_.push_back(backup);
+    ranks_[index] = backup.rank;
   }
 
   // What the move itself pays, in the units of its value.
@@ -143,6 +194,56 @@ class Scorer {
     bool has_leaf;
     State leaf;
   };
+
+  // The moves that the rules do not settle.
+  struct Open {
+    std::span<uint32_t> handed_over;
+    std::span<uint32_t> kept;  // extra turns
+    std::span<uint32_t> forced;
+  };
+
+  Scorer& deeper() {
+    if (!deeper_) deeper_ = std::make_unique<Scorer>(game_, evaluator_, deadline_, listener_);
+    return *deeper_;
+  }
+
+  void list_moves(const GameHistory<G>& history) {
+    list_successors(game_, history.state(), successors_);
+    const size_t count = successors_.size();
+    ranks_.reset(count);
+    moves_.reset(count);
+    outputs_.reset(count * head_.width());
+    backups_.clear();
+  }
+
+  Open apply_rules(const GameHistory<G>& history) {
+    const int decider = history.mover();
+    const size_t count = successors_.size();
+    const State* const successors = successors_.data();
+    Move* const moves = moves_.data();
+    const bool tactics = function_.tactics == Tactics::all;
+    uint32_t* const open = open_.reset(3 * count);
+    uint32_t* handed_over_end = open;
+    uint32_t* kept_end = open + count;
+    uint32_t* forced_end = open + 2 * count;
+    for (uint32_t index = 0; index < count; ++index) {
+      const State& next = successors[index];
+      const bool handed_over = game_.mover(next) != decider;
+      const float sign = handed_over ? -1 : 1;
+      if (const Outcome outcome = history.outcome_after(next)) {
+        settle(index, sign * *outcome, history.moves() + 1, 1);
+      } else if (tactics && is_forced(game_, next)) {
+        moves[index] = {.source = Source::forced, .handed_over = handed_over};
+        *forced_end++ = index;
+      } else if (tactics && history.has_room_for(2) && wins_at_once(game_, next, scratch_)) {
+        settle(index, sign * head_.max_score(), history.moves() + 2, function_.discount);
+      } else {
+        moves[index] = {.source = Source::model, .handed_over = handed_over};
+        *(handed_over ? handed_over_end++ : kept_end++) = index;
+      }
+    }
+    return {{open, handed_over_end}, {open + count, kept_end}, {open + 2 * count, forced_end}};
+  }
 
   // In a scoring game no result is better than all others, so a move's rank is just its value.
   void score_for_points(const GameHistory<G>& history) {
@@ -199,27 +300,6 @@ class Scorer {
     ranks_[index] = rank_of_result(score, last_move);
   }
 
-  [[gnu::noinline]] void look_into(GameHistory<G>& history, size_t index,
-                                   const Lookahead& lookahead) {
-    if (!deeper_) deeper_ = std::make_unique<Scorer>(game_, evaluator_, deadline_, listener_);
-    const int decider = history.mover();
-    const State& next = successors_[index];
-    history.play(next);
-    Backup backup = back_up(history, decider, lookahead);
-    history.undo();
-    if (listener_ && is_learnable(index)) {
-      const Estimate for_mover = head_.seen_by(game_.mover(next), decider, backup.estimate);
-      listener_(next, head_.discounted(for_mover, function_.discount));
-    }
-    if (is_scoring(game_)) {
-      backup.estimate *= function_.discount;
-      backup.rank = backup.estimate[0] += reward(index);
-    }
-    moves_[index].backup = static_cast<int32_t>(backups_.size());
-    backups_.push_back(backup);
-    ranks_[index] = backup.rank;
-  }
-
   // The value of the history's last position for `side`.
   Backup back_up(GameHistory<G>& history, int side, Lookahead lookahead, int rolls = 0) {
     const State state = history.state();
@@ -245,7 +325,7 @@ class Scorer {
       }
     }
     if (deadline_ != nullptr && deadline_->has_passed()) return backup;
-    deeper_->score(history);
+    deeper().score(history);
     if (lookahead.depth > 1) deeper_->deepen(history, lookahead);
     const size_t best = first_best(deeper_->ranks());
     backup.estimate = head_.seen_by(side, history.mover(), deeper_->estimate(best));
@@ -273,6 +353,11 @@ class Scorer {
     }
   }
 
+  void ask_model(const State& parent, const Open& open) {
+    if (!open.handed_over.empty()) ask_model(parent, open.handed_over, -1);
+    if (!open.kept.empty()) ask_again(parent, open.kept);
+  }
+
   // Extra turns are rare, so they stay out of the main path.
   [[gnu::noinline]] void ask_again(const State& parent, std::span<const uint32_t> open) {
     ask_model(parent, open, 1);
@@ -280,9 +365,16 @@ class Scorer {
 
   // All of the `open` moves lead to the same mover.
   const float* raw_outputs(const State& parent, std::span<const uint32_t> open) {
-    observe(game_, parent, function_.view, game_.mover(successors_[open[0]]),
+    const State& first = successors_[open[0]];
+    const bool is_alone = open.size() == 1;  // and so is its own base
+    observe(game_, is_alone ? first : parent, function_.view, game_.mover(first),
             cells_.base.reset(function_.observation_size));
-    list_changes(game_, parent, successors_.data(), open, function_.view, cells_);
+    if (is_alone) {
+      cells_.changes.clear();
+      *cells_.ends.reset(1) = 0;
+    } else {
+      list_changes(game_, parent, successors_.data(), open, function_.view, cells_);
+    }
     return evaluator_.score(cells_);
   }
 
@@ -315,6 +407,7 @@ class Scorer {
   Scratch<Backup> backups_;
   Scratch<uint32_t> open_;  // the moves left to the model
   Scratch<uint32_t> order_;
+  Scratch<uint64_t> keys_;
   CellBatch cells_;
 };
 

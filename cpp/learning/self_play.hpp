@@ -33,6 +33,8 @@ class GameActor final : public Actor {
     seat_now_ = seat_.value_or(static_cast<int>(game_number % players));
     greedy_side_ = rng.uniform() < policy_.greedy_side ? static_cast<int>(rng.below(players)) : -1;
     rate_ = policy_.rate.at(clock);
+    searches_ =
+        learner_.method().search_depth > 1 && clock.budget >= learner_.method().search_start;
     if (learner_.method().symmetric) turns_ = Rng(rng.bits(), Stream::training);
     steps_ = 0;
     most_steps_ = most_steps;
@@ -75,8 +77,7 @@ class GameActor final : public Actor {
   [[gnu::flatten]] void decide(bool greedy, float rate, Rng& rng) {
     const Method& method = learner_.method();
     scorer_.score(history_);
-    if (method.search_depth > 1)
-      scorer_.deepen(history_, {method.search_depth, method.search_width});
+    if (searches_) scorer_.deepen(history_, {method.search_depth, method.search_width});
     const Ranks ranks = scorer_.ranks();
     const size_t best = first_best(ranks);
     const size_t chosen = greedy ? fair_best(ranks, best, rng)
@@ -177,6 +178,7 @@ class GameActor final : public Actor {
   int seat_now_ = 0;
   int greedy_side_ = -1;
   float rate_ = 0;
+  bool searches_ = false;
   Rng turns_{0, Stream::training};
   uint64_t steps_ = 0;
   uint64_t most_steps_ = 0;

@@ -45,6 +45,7 @@ class Supervisor {
   template <class Learn>
   void for_each_batch(size_t count, Rng& rng, Learn learn) {
     const FlushToZero flush;
+    ++model_.edition;
     std::vector<size_t> order(count);
     std::iota(order.begin(), order.end(), 0);
     rng.shuffle(std::span(order));

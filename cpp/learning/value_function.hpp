@@ -37,6 +37,7 @@ struct Evaluator {
 
   // The raw outputs of each successor.
   const float* score(const CellBatch& successors) {
+    scored += successors.ends.size();
     if (plain_weights == nullptr) {
       encoder->encode(successors, features);
       return forward();
@@ -51,6 +52,7 @@ struct Evaluator {
   std::unique_ptr<Encoder> encoder;
   std::unique_ptr<Workspace> workspace;
   FeatureBatch features;
+  uint64_t scored = 0;  // successors, in all
 };
 
 }  // namespace tdplay

@@ -5,164 +5,181 @@
 #include <memory>
 #include <vector>
 
-#include "play/alpha_beta.hpp"
+#include "play/searcher.hpp"
 
 namespace tdplay {
-
-struct SearchLimits {
-  int depth = 1;
-  double seconds = HUGE_VAL;
-};
 
 template <Game G>
 class AgentPlayer final : public Player<G> {
  public:
   using State = StateOf<G>;
 
-  struct Candidate {
-    size_t index;  // among the successors
-    float rank;
-    Estimate estimate;
-    std::vector<State> continuation;
-  };
-
   AgentPlayer(const G& game, std::shared_ptr<const ValueFunction> function,
               const SearchLimits& limits)
       : limits(limits),
         function_(std::move(function)),
-        evaluator_(*function_),
-        scorer_(game, evaluator_, &deadline_),
-        alpha_beta_(game, evaluator_, deadline_) {}
+        first_(game, *function_, tables_),
+        root_(first_.root) {}
 
   State choose(GameHistory<G>& history, Rng& rng) override {
     if (limits.depth > 1) return successors()[think(history, rng, false).front().index];
-    deadline_ = Deadline();
-    scorer_.score(history);
-    return successors()[fair_best(scorer_.ranks(), first_best(scorer_.ranks()), rng)];
+    first_.deadline = Deadline();
+    root_.score(history);
+    return successors()[fair_best(root_.ranks(), first_best(root_.ranks()), rng)];
   }
 
-  // The moves, best first. Without `value_all`, only the first one's value is exact.
-  const std::vector<Candidate>& think(GameHistory<G>& history, Rng& rng, bool value_all) {
+  // The moves, best first. Their estimates and continuations need `value_all`.
+  const Candidates<G>& think(GameHistory<G>& history, Rng& rng, bool value_all) {
     const Deadline deadline(limits.seconds);
-    deadline_ = Deadline();
-    scorer_.score(history);
+    first_.deadline = Deadline();
+    root_.score(history);
     candidates_.clear();
-    for (size_t index = 0; index < successors().size(); ++index) {
-      const float rank = scorer_.ranks()[index];
-      const Estimate estimate = scorer_.estimate(index);
-      candidates_.push_back(
-          {index,
-           rank,
-           scorer_.is_settled(index) ? estimate : discounted(history, rank, estimate),
-           {}});
-    }
+    for (size_t index = 0; index < successors().size(); ++index)
+      candidates_.push_back({index, root_.ranks()[index], root_.estimate(index), {}});
     rng.shuffle(std::span(candidates_));
-    sort();
+    sort_by_rank(candidates_);
     depth_ = 1;
-    if (limits.depth == 1 || (candidates_.size() == 1 && !value_all)) return candidates_;
-
-    deadline_ = deadline;
+    nodes_ = candidates_.size();
     const bool prunes = !history.game().info().has_chance && players_of(history.game()) <= 2;
-    if (prunes) alpha_beta_.begin(table_size(), limits.seconds != HUGE_VAL);
-    while (depth_ < limits.depth && !is_decided(history, value_all)) {
-      if (!(prunes ? search_deeper(history, value_all) : back_up_deeper(history, value_all))) break;
-      sort();
-      ++depth_;
+    if (limits.depth > 1 && (candidates_.size() > 1 || value_all)) {
+      while (helpers_.size() + 1 < limits.threads)
+        helpers_.push_back(std::make_unique<Searcher<G>>(history.game(), *function_, tables_));
+      prunes ? run_alpha_beta(history, deadline, value_all)
+             : run_expectimax(history, deadline, value_all);
+    }
+    if (!value_all) return candidates_;
+    for (Candidate<G>& candidate : candidates_) {
+      if (!root_.is_settled(candidate.index)) candidate.estimate = estimate_of(history, candidate);
     }
     return candidates_;
   }
 
-  const States<G>& successors() const { return scorer_.successors(); }
-  const Head& head() const { return scorer_.head(); }
+  const States<G>& successors() const { return root_.successors(); }
+  const Head& head() const { return root_.head(); }
   int depth_reached() const { return depth_; }
+  uint64_t nodes() const { return nodes_; }
 
   SearchLimits limits;
 
  private:
-  void sort() { std::ranges::stable_sort(candidates_, std::greater(), &Candidate::rank); }
+  Searcher<G>& searcher(size_t member) { return member == 0 ? first_ : *helpers_[member - 1]; }
 
-  // Clearing a table takes time, so a short search gets a small one.
-  size_t table_size() const {
-    constexpr double kNodesPerSecond = 1e6;
-    const double nodes = std::min(kNodesPerSecond * limits.seconds, std::ldexp(64.0, limits.depth));
-    return std::bit_ceil(static_cast<size_t>(std::clamp(nodes, 256.0, 0x1p22)));
+  // Gives each thread its searcher, which has scored the root, and a history of its own.
+  template <class Work>
+  void on_each_thread(const GameHistory<G>& history, const Deadline& deadline, Work work) {
+    run_team(limits.threads, [&](size_t member) {
+      GameHistory<G> own_history = history;
+      Searcher<G>& own = searcher(member);
+      own.deadline = Deadline();
+      if (member > 0) own.root.score(own_history);
+      own.deadline = deadline;
+      work(own, own_history);
+    });
+  }
+
+  // Every thread runs the same search, and the tables share out the work. The first one's result
+  // is used.
+  void run_alpha_beta(const GameHistory<G>& history, Deadline deadline, bool value_all) {
+    tables_.begin(limits, function_->model->edition);
+    std::atomic<bool> done = false;
+    deadline.stop_on(done);
+    const Candidates<G> unsearched = candidates_;
+    on_each_thread(history, deadline, [&](Searcher<G>& own, GameHistory<G>& own_history) {
+      own.alpha_beta.begin(limits);
+      Candidates<G> candidates = unsearched;
+      int depth = 1;
+      while (depth < limits.depth && !is_decided(history, candidates, depth, value_all) &&
+             own.deepen(own_history, candidates, depth + 1, value_all))
+        ++depth;
+      if (&own != &first_) return;
+      done = true;
+      candidates_ = std::move(candidates);
+      depth_ = depth;
+    });
+    for (size_t member = 0; member < limits.threads; ++member)
+      nodes_ += searcher(member).alpha_beta.nodes();
+  }
+
+  // Or max-n. The threads share out the root's moves.
+  void run_expectimax(const GameHistory<G>& history, const Deadline& deadline, bool value_all) {
+    // A scoring game that is searched to a fixed depth leaves no move out.
+    const bool is_exact = is_scoring(history.game()) && !limits.is_timed();
+    for (; depth_ < limits.depth && !is_decided(history, candidates_, depth_, value_all);
+         ++depth_) {
+      // Each further ply looks into fewer moves: those that the last one liked best.
+      const size_t most = value_all || is_exact ? 0 : (depth_ == 1 ? 8 : 4);
+      const size_t width = most == 0 ? candidates_.size() : std::min(most, candidates_.size());
+      const Lookahead lookahead{depth_, most, is_exact ? 0U : 1U};
+      Candidates<G> deeper = candidates_;
+      std::atomic<size_t> next = 0;
+      std::atomic<uint64_t> nodes = 0;
+      std::atomic<bool> is_late = false;
+      on_each_thread(history, deadline, [&](Searcher<G>& own, GameHistory<G>& own_history) {
+        const uint64_t before = own.evaluator.scored;
+        for (size_t place = 0; (place = next++) < width;) {
+          const size_t move = deeper[place].index;
+          if (!own.root.is_settled(move)) own.root.look_into(own_history, move, lookahead);
+          deeper[place] = {move, own.root.ranks()[move], own.root.estimate(move), {}};
+        }
+        nodes += own.evaluator.scored - before;
+        if (own.deadline.had_passed()) is_late = true;
+      });
+      nodes_ += nodes;
+      if (is_late) return;
+      deeper.resize(width);
+      candidates_ = std::move(deeper);
+      sort_by_rank(candidates_);
+    }
   }
 
   // A certain result is final once no quicker one can lie beyond the depth searched.
-  bool is_decided(const GameHistory<G>& history, bool value_all) const {
-    const auto is_final = [&](const Candidate& candidate) {
-      if (is_scoring(history.game())) return value_all && scorer_.is_settled(candidate.index);
-      return scorer_.is_settled(candidate.index)
+  bool is_decided(const GameHistory<G>& history, const Candidates<G>& candidates, int depth,
+                  bool value_all) const {
+    const auto is_final = [&](const Candidate<G>& candidate) {
+      if (is_scoring(history.game())) return value_all && root_.is_settled(candidate.index);
+      return root_.is_settled(candidate.index)
                  ? value_all || candidate.rank > kCertain / 2
                  : is_certain(candidate.rank) &&
-                       moves_to_end(history, candidate.rank) <= static_cast<float>(depth_);
+                       moves_to_end(history, candidate.rank) <= static_cast<float>(depth);
     };
-    return value_all ? std::ranges::all_of(candidates_, is_final) : is_final(candidates_.front());
+    return value_all ? std::ranges::all_of(candidates, is_final) : is_final(candidates.front());
   }
   static float moves_to_end(const GameHistory<G>& history, float rank) {
     return kCertain - std::abs(rank) - static_cast<float>(history.moves());
   }
 
-  bool search_deeper(GameHistory<G>& history, bool value_all) {
-    const int depth = AlphaBeta<G>::depth_after(history, scorer_.ranks(), depth_ + 1);
-    std::vector<Candidate> deeper = candidates_;
-    float floor = -HUGE_VALF;
-    for (size_t tried = 0; Candidate& candidate : deeper) {
-      // The root's choice is final, so it tries twice as many. The rest keep their order, last.
-      if (!value_all && alpha_beta_.has_tried_enough(tried++ / 2, deeper.size(), depth, floor)) {
-        candidate.rank = -kCertain / 4;
-        continue;
-      }
-      if (!scorer_.is_settled(candidate.index)) {
-        candidate.rank = alpha_beta_.rank_move(history, successors()[candidate.index], depth, floor,
-                                               candidate.continuation);
-        if (deadline_.had_passed()) return false;
-        const bool handed_over =
-            history.game().mover(successors()[candidate.index]) != history.mover();
-        const Estimate& answer = alpha_beta_.main_estimate();
-        candidate.estimate =
-            discounted(history, candidate.rank, handed_over ? head().flip(answer) : answer);
-      }
-      if (value_all || candidate.rank <= floor) continue;
-      floor = candidate.rank;
-      // It has beaten the last best move at this depth, so it stands even if time runs out.
-      const auto place = std::ranges::find(candidates_, candidate.index, &Candidate::index);
-      std::rotate(candidates_.begin(), place, place + 1);
+  Estimate estimate_of(const GameHistory<G>& history, const Candidate<G>& candidate) {
+    const float rank = candidate.rank;
+    if (is_scoring(history.game()))
+      return head().width() == 1 ? head().exactly(rank) : candidate.estimate;
+    // A certain result is discounted by its distance, however it was found.
+    if (is_certain(rank)) {
+      return head().exactly(std::copysign(head().max_score(), rank) *
+                            std::pow(function_->discount, moves_to_end(history, rank) - 1));
     }
-    candidates_ = std::move(deeper);
-    return true;
+    if (candidate.continuation.empty()) return candidate.estimate;
+    return head().width() == 1 ? head().estimate(&rank) : at_end_of_line(history, candidate);
   }
 
-  // A certain result is discounted by its distance, however it was found.
-  Estimate discounted(const GameHistory<G>& history, float rank, const Estimate& estimate) const {
-    if (is_scoring(history.game())) return head().width() == 1 ? head().exactly(rank) : estimate;
-    if (!is_certain(rank)) return estimate;
-    return head().exactly(std::copysign(head().max_score(), rank) *
-                          std::pow(function_->discount, moves_to_end(history, rank) - 1));
-  }
-
-  // Expectimax, or max-n. Each further ply looks into fewer moves: those that the last one liked
-  // best. A scoring game that is searched to a fixed depth leaves none out.
-  bool back_up_deeper(GameHistory<G>& history, bool value_all) {
-    const bool is_exact = is_scoring(history.game()) && limits.seconds == HUGE_VAL;
-    scorer_.deepen(history, {.depth = depth_ + 1,
-                             .width = value_all || is_exact ? 0U : (depth_ == 1 ? 8U : 4U),
-                             .width_past_dice = is_exact ? 0U : 1U});
-    if (deadline_.had_passed()) return false;
-    for (Candidate& candidate : candidates_) {
-      candidate.rank = scorer_.ranks()[candidate.index];
-      candidate.estimate = scorer_.estimate(candidate.index);
-    }
-    return true;
+  // Alpha-beta keeps only ranks, so the probabilities of the outcomes are worked out again.
+  Estimate at_end_of_line(GameHistory<G> history, const Candidate<G>& candidate) {
+    const int decider = history.mover();
+    history.play(successors()[candidate.index]);
+    for (const State& next : candidate.continuation) history.play(next);
+    history.undo();
+    Scorer<G> last(history.game(), first_.evaluator);
+    last.score(history);
+    return head().seen_by(decider, history.mover(), last.estimate(first_best(last.ranks())));
   }
 
   std::shared_ptr<const ValueFunction> function_;
-  Evaluator evaluator_;
-  Deadline deadline_;
-  Scorer<G> scorer_;
-  AlphaBeta<G> alpha_beta_;
-  std::vector<Candidate> candidates_;
+  SearchTables tables_;
+  Searcher<G> first_;
+  Scorer<G>& root_;
+  std::vector<std::unique_ptr<Searcher<G>>> helpers_;
+  Candidates<G> candidates_;
   int depth_ = 0;
+  uint64_t nodes_ = 0;
 };
 
 }  // namespace tdplay

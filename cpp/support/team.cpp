@@ -72,7 +72,8 @@ void Barrier::wait() {
 bool Deadline::has_passed() {
   thread_local unsigned calls = 0;
   if (++calls % 16 == 0) poll_interrupt();
-  passed_ = seconds_ != HUGE_VAL && stopwatch_.seconds() >= seconds_;
+  passed_ = (stop_ != nullptr && stop_->load(std::memory_order_relaxed)) ||
+            (seconds_ != HUGE_VAL && stopwatch_.seconds() >= seconds_);
   return passed_;
 }
 

@@ -25,6 +25,9 @@ class Deadline {
  public:
   explicit Deadline(double seconds = HUGE_VAL) : seconds_(seconds) {}
 
+  // It also passes once the flag is set.
+  void stop_on(const std::atomic<bool>& flag) { stop_ = &flag; }
+
   bool has_passed();
   // The last answer of `has_passed`.
   bool had_passed() const { return passed_; }
@@ -32,6 +35,7 @@ class Deadline {
  private:
   Stopwatch stopwatch_;
   double seconds_;
+  const std::atomic<bool>* stop_ = nullptr;
   bool passed_ = false;
 };
 

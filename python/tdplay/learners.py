@@ -50,11 +50,13 @@ class Search(Settings, frozen=True):
 
     Dice are averaged exactly. `learn` says which positions learn: the one moved to ("root"), the
     end of its main line ("leaf", TD-Leaf), or all that were looked into ("tree", TreeStrap).
+    It begins once the share `start` of the budget is spent.
     """
 
     depth: Annotated[int, Meta(ge=1, le=12)] = 2
     width: Annotated[int, Meta(ge=1, le=10_000)] | None = None
     learn: Literal["root", "leaf", "tree"] = "root"
+    start: Probability = 0.0
 
 
 _GAME_SETTINGS = {
@@ -169,6 +171,7 @@ class _ForGames(_Learner, frozen=True, kw_only=True):
             self.patience or 2**32 - 1,
             self.slip,
             self.symmetries,
+            search.start,
         )
 
 

@@ -48,9 +48,11 @@ class Searcher(Protocol):
     def game(self) -> Game: ...
     @property
     def config(self) -> Config: ...
-    def move(self, position: Position, *, depth: int | None, seconds: float | None) -> str: ...
+    def move(
+        self, position: Position, *, depth: int | None, seconds: float | None, threads: int | None
+    ) -> str: ...
     def search(
-        self, position: Position, *, depth: int | None, seconds: float | None
+        self, position: Position, *, depth: int | None, seconds: float | None, threads: int | None
     ) -> Analysis: ...
 
 
@@ -115,16 +117,31 @@ class Searching:
     Use it wherever a player is wanted, as in `tdplay.match(Searching(agent, 4), other)`.
     """
 
+    threads: int | None = None
+
     def __init__(
-        self, agent: Searcher, depth: int | None = None, seconds: float | None = None
+        self,
+        agent: Searcher,
+        depth: int | None = None,
+        seconds: float | None = None,
+        threads: int | None = None,
     ) -> None:
-        limits(depth, seconds)
-        self.agent, self.depth, self.seconds = agent, depth, seconds
+        limits(depth, seconds, threads)
+        self.agent, self.depth, self.seconds, self.threads = agent, depth, seconds, threads
         self.game = agent.game
 
     def move(self, position: Position) -> str:
         """The agent's best move, within these limits."""
-        return self.agent.move(position, depth=self.depth, seconds=self.seconds)
+        return self.agent.move(position, **self._limits())
+
+    def search(self, position: Position) -> Analysis:
+        """The agent's analysis, within these limits."""
+        return self.agent.search(position, **self._limits())
+
+    def _limits(self) -> dict[str, Any]:
+        # An agent's subclass may have a `move` that knows nothing of threads.
+        threads = {} if self.threads is None else {"threads": self.threads}
+        return {"depth": self.depth, "seconds": self.seconds} | threads
 
 
 class Material(Searching):
@@ -220,7 +237,9 @@ def native_player(player: Player, game: Game) -> _core.PlayerSpec:
             return player.native_spec()
         backend = _backend_of(player)
         assert isinstance(backend, GameBackend)
-        asked = (player.depth, player.seconds) if isinstance(player, Searching) else ()
+        asked = (
+            (player.depth, player.seconds, player.threads) if isinstance(player, Searching) else ()
+        )
         return backend.native_spec(*asked)
 
     def move(native: _core.Position) -> str:

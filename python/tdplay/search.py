@@ -1,12 +1,12 @@
 """The limits of a search, and what it finds."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, NamedTuple
 
 from msgspec import Meta
 
-from tdplay._util.settings import Positive, checked
+from tdplay._util.settings import Positive, Threads, checked
 
 __all__ = ["Analysis", "Candidate"]
 
@@ -14,14 +14,15 @@ DEEPEST = 100
 _Depth = Annotated[int, Meta(ge=1, le=DEEPEST)]
 
 
-def limits(depth: int | None, seconds: float | None) -> tuple[int, float]:
-    """As the core takes them. With neither, play is greedy, which is a depth of 1."""
+def limits(depth: int | None, seconds: float | None, threads: int | None) -> tuple[int, float, int]:
+    """As the core takes them. With no depth or seconds, play is greedy, which is a depth of 1."""
     if depth is not None:
         depth = checked("depth", depth, _Depth)
+    threads = 1 if threads is None else checked("threads", threads, Threads)
     if seconds is None:
-        return depth or 1, math.inf
+        return depth or 1, math.inf, threads
     # The last few hundredths are for getting in and out of the search.
-    return depth or DEEPEST, 0.97 * checked("seconds", seconds, Positive)
+    return depth or DEEPEST, 0.97 * checked("seconds", seconds, Positive), threads
 
 
 class Candidate(NamedTuple):
@@ -35,10 +36,11 @@ class Candidate(NamedTuple):
 
 @dataclass(frozen=True)
 class Analysis:
-    """Every legal move, best first, and the depth to which all were searched."""
+    """Every legal move, best first, the depth to which all were searched, and the work done."""
 
     candidates: tuple[Candidate, ...]
     depth: int
+    nodes: int = field(default=0, compare=False)  # positions valued, on all threads
 
     @property
     def best(self) -> Candidate:

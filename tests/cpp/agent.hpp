@@ -61,8 +61,8 @@ class Agent {
   }
 
   // Each move's value for the side making it.
-  std::vector<float> values(const StateOf<G>& state, int depth = 1) const {
-    AgentPlayer<G> player(game_, function_, {.depth = depth});
+  std::vector<float> values(const StateOf<G>& state, int depth = 1, size_t threads = 1) const {
+    AgentPlayer<G> player(game_, function_, {.depth = depth, .threads = threads});
     GameHistory<G> history(game_, state);
     Rng rng(0, Stream::play);
     const auto& candidates = player.think(history, rng, true);

@@ -58,6 +58,12 @@ TEST(threads_share_a_table_that_grows_and_one_that_is_full) {
   for (const size_t capacity : {10'000, 500}) check_team_learns({.table_capacity = capacity});
 }
 
+TEST(threads_share_the_tables_of_a_search) {
+  const TicTacToe game;
+  const Agent agent(game, {.kind = Kind::mlp});
+  check(agent.values(game.start(), 9, kThreads) == std::vector<float>(9, 0), "a draw");
+}
+
 TEST(a_failure_on_one_thread_stops_the_team) {
   const TicTacToe game;
   for (const Kind kind : {Kind::linear, Kind::mlp}) {

@@ -118,39 +118,84 @@ class GameBackend(Backend):
         samples.restore(self.view, records)
 
     def move(
-        self, position: Position, depth: int | None = None, seconds: float | None = None
+        self,
+        position: Position,
+        depth: int | None = None,
+        seconds: float | None = None,
+        threads: int | None = None,
     ) -> str:
         with self.lock:
             self.moves_made += 1
-            self._player.set_limits(*limits(depth, seconds))
+            self._player.set_limits(*self._limits(depth, seconds, threads))
             return self._player.move(native_position(position), self.seed, self.moves_made)
 
     def search(
-        self, position: Position, depth: int | None = None, seconds: float | None = None
+        self,
+        position: Position,
+        depth: int | None = None,
+        seconds: float | None = None,
+        threads: int | None = None,
     ) -> Analysis:
         with self.lock:
-            self._player.set_limits(*limits(depth, seconds))
-            moves, reached = self._player.analyze(native_position(position))
+            self._player.set_limits(*self._limits(depth, seconds, threads))
+            moves, reached, nodes = self._player.analyze(native_position(position))
         zero, scale = self._value_scale()
         outcomes_of = (lambda _: None) if self.game.is_scoring else named_outcomes
         candidates = (
             Candidate(move, zero + scale * value, (move, *line), outcomes_of(estimate))
             for move, value, estimate, line in moves
         )
-        return Analysis(tuple(candidates), reached)
+        return Analysis(tuple(candidates), reached, nodes)
 
     def analyze(
         self,
         position: Position,
         depth: int | None = None,
         seconds: float | None = None,
+        threads: int | None = None,
         outcomes: bool = False,
     ) -> dict[str, Any]:
         if outcomes and self.config.model.output != "outcomes":
             raise ValueError("only a model with output='outcomes' predicts their probabilities")
-        found = self.search(position, depth, seconds).candidates
+        found = self.search(position, depth, seconds, threads).candidates
         results = {each.move: each.outcomes if outcomes else each.value for each in found}
         return {move: results[move] for move in position.legal_moves()}
+
+    def value(
+        self, position: Position, depth: int | None, seconds: float | None, threads: int | None
+    ) -> float:
+        limits(depth, seconds, threads)
+        seat = native_position(position).mover()
+
+        def mean(position: Position, seconds: float | None) -> float:
+            if scores := position.native.final_scores():
+                return scores[seat] / self.scale
+            if rolls := position.chances():
+                share = seconds and seconds / len(rolls)
+                return sum(chance * mean(rolled, share) for rolled, chance in rolls)
+            return self._best_value(position, seat, depth, seconds, threads)
+
+        if position.game is not self.game:
+            raise ValueError(f"an agent that plays {self.name} cannot value {position.game.name}")
+        zero, scale = self._value_scale()
+        return zero + scale * mean(position, seconds)
+
+    def _best_value(
+        self,
+        position: Position,
+        seat: int,
+        depth: int | None,
+        seconds: float | None,
+        threads: int | None,
+    ) -> float:
+        with self.lock:
+            self._player.set_limits(*self._limits(depth, seconds, threads))
+            return self._player.value(position.native, seat)
+
+    def _limits(
+        self, depth: int | None, seconds: float | None, threads: int | None
+    ) -> tuple[int, float, int]:
+        return limits(depth, seconds, 1 if threads and self.game.holds_gil else threads)
 
     def _value_scale(self) -> tuple[float, float]:
         """What a score of 0 is reported as, and what each point adds."""
@@ -159,9 +204,9 @@ class GameBackend(Backend):
         return 0.0, self.scale
 
     def native_spec(
-        self, depth: int | None = None, seconds: float | None = None
+        self, depth: int | None = None, seconds: float | None = None, threads: int | None = None
     ) -> _core.PlayerSpec:
-        return _core.PlayerSpec.agent(self.function, *limits(depth, seconds))
+        return _core.PlayerSpec.agent(self.function, *self._limits(depth, seconds, threads))
 
     def _usual_starts(self, opponent: _core.PlayerSpec | None) -> list[Position]:
         if opponent is not None or not getattr(self.config.policy, "exploring_starts", False):

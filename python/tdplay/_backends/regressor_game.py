@@ -32,29 +32,50 @@ class RegressorGameBackend(GameBackend):
         return in_rounds(self.regressor, self._round, run, opponent, starts)
 
     def move(
-        self, position: Position, depth: int | None = None, seconds: float | None = None
+        self,
+        position: Position,
+        depth: int | None = None,
+        seconds: float | None = None,
+        threads: int | None = None,
     ) -> str:
         with self.lock:
-            moves = self._successors(position, depth, seconds)
+            moves = self._successors(position, depth, seconds, threads)
             self.moves_made += 1
             rng = np.random.default_rng([self.seed, self.moves_made])
         return position.legal_moves()[int(moves.best_rows(moves.ranks(), rng)[0])]
 
     def search(
-        self, position: Position, depth: int | None = None, seconds: float | None = None
+        self,
+        position: Position,
+        depth: int | None = None,
+        seconds: float | None = None,
+        threads: int | None = None,
     ) -> Analysis:
         with self.lock:
-            moves = self._successors(position, depth, seconds)
+            moves = self._successors(position, depth, seconds, threads)
         zero, scale = self._value_scale()
         names, values = position.legal_moves(), (zero + scale * moves.values).tolist()
         order = np.argsort(-moves.ranks(), kind="stable")
         found = (Candidate(names[i], values[i], (names[i],), None) for i in order)
-        return Analysis(tuple(found), 1)
+        return Analysis(tuple(found), 1, len(names))
+
+    def _best_value(
+        self,
+        position: Position,
+        seat: int,
+        depth: int | None,
+        seconds: float | None,
+        threads: int | None,
+    ) -> float:
+        with self.lock:
+            moves = self._successors(position, depth, seconds, threads)
+        best = float(moves.values[np.argmax(moves.ranks())])
+        return best if position.mover == seat else -best
 
     def _successors(
-        self, position: Position, depth: int | None, seconds: float | None
+        self, position: Position, depth: int | None, seconds: float | None, threads: int | None
     ) -> Successors:
-        if limits(depth, seconds)[0] > 1:
+        if limits(depth, seconds, threads)[0] > 1:
             raise ValueError(
                 "search would call a regressor once for each position: tdplay.distill it into a "
                 "built-in model, and search with that"

@@ -14,7 +14,6 @@ from tdplay._backends.factory import game_backend, task_backend
 from tdplay._backends.game import GameBackend
 from tdplay._backends.task import TaskBackend
 from tdplay._backends.training import (
-    DivergenceError,
     Episodes,
     FitReport,
     Report,
@@ -221,12 +220,7 @@ class Agent:
                 f"{type(self.estimator).__name__}: save agent.estimator by its own library's "
                 "means, pickle the agent, or tdplay.distill it into a built-in model"
             )
-        with self.backend.lock:
-            snapshot = _agent_file.take_snapshot(self.backend)
-        if self.backend.divergence or not _agent_file.is_finite(snapshot):
-            cause = self.backend.divergence or "some weights are not finite numbers"
-            raise DivergenceError(f"{path} was left as it is, because {cause}")
-        _agent_file.write(snapshot, path)
+        _agent_file.write(self.backend, path)
 
     def _work(
         self,
@@ -291,23 +285,50 @@ class GameAgent(Agent):
         return self.backend.game
 
     def move(
-        self, position: Position, *, depth: int | None = None, seconds: float | None = None
+        self,
+        position: Position,
+        *,
+        depth: int | None = None,
+        seconds: float | None = None,
+        threads: int | None = None,
     ) -> str:
         """The best move: greedy, or by a search of `depth` moves or for `seconds`.
 
-        Each of several equal moves is as likely, by the agent's seed.
+        A search uses one thread, or `threads`. Each of several equal moves is as likely, by the
+        agent's seed.
         """
-        return self.backend.move(position, depth, seconds)
+        return self.backend.move(position, depth, seconds, threads)
 
     def search(
-        self, position: Position, *, depth: int | None = None, seconds: float | None = None
+        self,
+        position: Position,
+        *,
+        depth: int | None = None,
+        seconds: float | None = None,
+        threads: int | None = None,
     ) -> Analysis:
         """Every legal move with its value, its main line and any outcome probabilities."""
-        return self.backend.search(position, depth, seconds)
+        return self.backend.search(position, depth, seconds, threads)
+
+    def value(
+        self,
+        position: Position,
+        *,
+        depth: int | None = None,
+        seconds: float | None = None,
+        threads: int | None = None,
+    ) -> float:
+        """For the side to move: the value of its best move, or the mean of that over the dice."""
+        return self.backend.value(position, depth, seconds, threads)
 
     @overload
     def analyze(
-        self, position: Position, *, depth: int | None = None, seconds: float | None = None
+        self,
+        position: Position,
+        *,
+        depth: int | None = None,
+        seconds: float | None = None,
+        threads: int | None = None,
     ) -> dict[str, float]: ...
     @overload
     def analyze(
@@ -316,6 +337,7 @@ class GameAgent(Agent):
         *,
         depth: int | None = None,
         seconds: float | None = None,
+        threads: int | None = None,
         outcomes: Literal[True],
     ) -> dict[str, dict[str, float]]: ...
     def analyze(
@@ -324,10 +346,11 @@ class GameAgent(Agent):
         *,
         depth: int | None = None,
         seconds: float | None = None,
+        threads: int | None = None,
         outcomes: bool = False,
     ) -> dict[str, Any]:
         """Each legal move's value for the side making it, or its `outcomes` probabilities."""
-        return self.backend.analyze(position, depth, seconds, outcomes)
+        return self.backend.analyze(position, depth, seconds, threads, outcomes)
 
     def evaluate(
         self,
@@ -365,7 +388,7 @@ class GameAgent(Agent):
 class TaskAgent(Agent):
     """Learns the values of a task's actions or states. Its `games` are episodes."""
 
-    _other_kinds_members = ("game", "move", "search", "analyze")
+    _other_kinds_members = ("game", "move", "search", "analyze", "value")
 
     backend: TaskBackend
 

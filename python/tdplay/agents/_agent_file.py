@@ -1,5 +1,6 @@
 """The saved form of an agent: safetensors, with JSON in the metadata. See docs/files.md."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,10 +14,10 @@ from numpy.typing import NDArray
 from tdplay._backends.base import Backend
 from tdplay._backends.growth import MOST_DOUBLINGS
 from tdplay._backends.support import Support
-from tdplay._backends.training import Run
+from tdplay._backends.training import DivergenceError, Run
 from tdplay._util.settings import NonNegative, NonNegativeInt, parsed
 from tdplay._util.system import PathLike
-from tdplay._util.tensor_files import Arrays, Format, whole
+from tdplay._util.tensor_files import Arrays, Format, Piece, Rows, in_blocks, whole
 from tdplay.config import Config
 from tdplay.envs import Spec
 from tdplay.models import MLP
@@ -77,12 +78,13 @@ def _weight_views(backend: Backend) -> Arrays:
     }
 
 
-def take_snapshot(backend: Backend) -> Snapshot:
+def _live_arrays(backend: Backend) -> dict[str, Piece]:
+    """The weights are not copied, since they may fill half of the memory."""
     model, index, training = backend.model, backend.index, backend.training
     # Most rows of a large first layer are never touched, and are left out.
     rows = model.used_rows(backend.inputs())
-    arrays: Arrays = {
-        name: view.take(rows, axis=0) if name.startswith(_FIRST_LAYER) else view.copy()
+    arrays: dict[str, Piece] = {
+        name: Rows(view, rows) if name.startswith(_FIRST_LAYER) else view
         for name, view in _weight_views(backend).items()
     }
     arrays |= {"rows": rows, "pending": training.pending.records()}
@@ -91,7 +93,14 @@ def take_snapshot(backend: Backend) -> Snapshot:
         arrays |= {"table.keys": index.keys(), "table.spared": index.spared()}
     if support := backend.current_support():
         arrays |= {"support.cells": support.cells, "support.logged": support.logged}
-    return Snapshot(header_of(backend), arrays)
+    return arrays
+
+
+def copied_arrays(backend: Backend) -> Arrays:
+    return {
+        name: array[:] if isinstance(array, Rows) else array.copy()
+        for name, array in _live_arrays(backend).items()
+    }
 
 
 def header_of(backend: Backend) -> Header:
@@ -173,13 +182,18 @@ def _require_layout(saved: dict[str, str], given: dict[str, str]) -> None:
             )
 
 
-def is_finite(snapshot: Snapshot) -> bool:
-    floats = (array for array in snapshot.arrays.values() if array.dtype == np.float32)
-    return all(np.isfinite(array).all() for array in floats)
+def _are_finite(arrays: Iterable[Piece]) -> bool:
+    floats = (array for array in arrays if array.dtype == np.float32)
+    return all(np.isfinite(block).all() for block in in_blocks(floats))
 
 
-def write(snapshot: Snapshot, path: PathLike) -> None:
-    FORMAT.write(path, snapshot.header, whole(snapshot.arrays))
+def write(backend: Backend, path: PathLike) -> None:
+    with backend.lock:
+        arrays = _live_arrays(backend)
+        if backend.divergence or not _are_finite(arrays.values()):
+            cause = backend.divergence or "some weights are not finite numbers"
+            raise DivergenceError(f"{path} was left as it is, because {cause}")
+        FORMAT.write(path, header_of(backend), whole(arrays))
 
 
 def read(path: PathLike) -> Snapshot:
@@ -193,6 +207,6 @@ def read(path: PathLike) -> Snapshot:
     except (safetensors.SafetensorError, TypeError) as error:
         raise ValueError(f"it is truncated, or is not a safetensors file ({error})") from None
     snapshot = Snapshot(parsed(FORMAT.header(metadata, arrays), Header), arrays)
-    if not is_finite(snapshot):
+    if not _are_finite(arrays.values()):
         raise ValueError("some of its weights are not finite numbers")
     return snapshot

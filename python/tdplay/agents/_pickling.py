@@ -12,10 +12,10 @@ from tdplay.agents._agent_file import (
     Counters,
     Header,
     Snapshot,
+    copied_arrays,
     header_of,
     restore,
     restore_progress,
-    take_snapshot,
 )
 from tdplay.config import Config
 from tdplay.envs import Spec
@@ -35,7 +35,7 @@ def state_of(backend: Backend) -> dict[str, Any]:
             support = regressor.support and (regressor.support.cells, regressor.support.logged)
             learnt = {name: getattr(regressor, name) for name in _LEARNT}
             return state | {"regressor": learnt | {"support": support}}
-        return state | {"arrays": take_snapshot(backend).arrays}
+        return state | {"arrays": copied_arrays(backend)}
 
 
 def restore_state(backend: Backend, header: Header, state: dict[str, Any]) -> None:

@@ -31,6 +31,9 @@ GameOption = Annotated[
     ),
 ]
 ThreadsOption = Annotated[int | None, typer.Option(metavar="N", help="How many threads to use.")]
+SearchThreadsOption = Annotated[
+    int | None, typer.Option(metavar="N", help="The agent searches on N threads (default: 1).")
+]
 DepthOption = Annotated[
     int | None, typer.Option(metavar="N", help="The agent searches N moves ahead.")
 ]
@@ -45,10 +48,12 @@ def searching_player(
     seconds: float | None,
     game: str | None = None,
     nodes: int | None = None,
+    threads: int | None = None,
 ) -> Player:
     """The player that `source` names. An agent comes as `Searching`, greedy without limits."""
     if is_command(source):
-        return Engine.from_text(source, nodes=nodes, depth=depth, seconds=seconds)
+        engine = Engine.from_text(source, nodes=nodes, depth=depth, seconds=seconds)
+        return searching(engine, source, None, None, threads)
     if nodes is not None:
         raise ValueError(f"only a UCI engine takes a number of nodes, and {source} is not one")
     player = load_player(source, game)
@@ -57,12 +62,20 @@ def searching_player(
             f"{source} learns the task {player.name}, and plays no game: "
             f"try {command_line('evaluate', source)}"
         )
-    return searching(player, source, depth, seconds)
+    return searching(player, source, depth, seconds, threads)
 
 
-def searching(player: Player, source: str, depth: int | None, seconds: float | None) -> Player:
+def searching(
+    player: Player,
+    source: str,
+    depth: int | None,
+    seconds: float | None,
+    threads: int | None = None,
+) -> Player:
     if isinstance(player, GameAgent):
-        return Searching(player, depth, seconds)
+        return Searching(player, depth, seconds, threads)
+    if threads is not None:
+        raise ValueError(f"only an agent searches on threads, and {source} is not one")
     if depth is not None or seconds is not None:
         raise ValueError(f"only an agent takes a depth or seconds, and {source} is not one")
     return player

@@ -5,7 +5,14 @@ from typing import Annotated
 from typer import Argument, Option
 
 from tdplay.cli._board import show
-from tdplay.cli._shared import DepthOption, GameOption, SecondsOption, print_table, searching_player
+from tdplay.cli._shared import (
+    DepthOption,
+    GameOption,
+    SearchThreadsOption,
+    SecondsOption,
+    print_table,
+    searching_player,
+)
 from tdplay.games import Position
 from tdplay.players import Searching
 from tdplay.search import Analysis
@@ -17,10 +24,11 @@ def analyze(
     game: GameOption = None,
     depth: DepthOption = None,
     seconds: SecondsOption = None,
+    threads: SearchThreadsOption = None,
     dice: Annotated[str | None, Option(metavar="31", help="The roll, in backgammon.")] = None,
 ) -> None:
     """Show the value of every move in a position, and the main line."""
-    player = searching_player(agent, depth, seconds, game)
+    player = searching_player(agent, depth, seconds, game, threads=threads)
     if not isinstance(player, Searching):
         raise ValueError(f"{agent} does not value moves: give an agent or material:N")
     root = player.game.start() if position is None else player.game.position(position)
@@ -31,7 +39,7 @@ def analyze(
     if root.chances():
         how = "them, as in --dice 31" if root.game.entry.is_backgammon else "a position after them"
         raise ValueError(f"the dice are still to be rolled: give {how}")
-    analysis = player.agent.search(root, depth=player.depth, seconds=player.seconds)
+    analysis = player.search(root)
     show(root)
     print(f"Values for the side to move, at depth {analysis.depth}:")
     print_table(_rows(analysis))

@@ -12,6 +12,7 @@ from tdplay.cli._shared import (
     PLAYER_HELP,
     DepthOption,
     GameOption,
+    SearchThreadsOption,
     SecondsOption,
     ThreadsOption,
     game_for,
@@ -41,6 +42,7 @@ def match(
     threads: ThreadsOption = None,
     depth: DepthOption = None,
     seconds: SecondsOption = None,
+    search_threads: SearchThreadsOption = None,
     nodes: Annotated[
         int | None, Option(metavar="N", help="A UCI engine searches N nodes a move.")
     ] = None,
@@ -60,10 +62,11 @@ def match(
 ) -> None:
     """Match players, from every seat and varied openings.
 
-    --depth, --seconds and --nodes are for the first player. In a game for two, every pair plays.
-    In a game for more, name one opponent for all the other seats, or one for each.
+    --depth, --seconds, --search-threads and --nodes are for the first player. In a game for two,
+    every pair plays. In a game for more, name one opponent for all the other seats, or one for
+    each.
     """
-    one = searching_player(first, depth, seconds, game, nodes)
+    one = searching_player(first, depth, seconds, game, nodes, search_threads)
     other = searching_player(second, opponent_depth, opponent_seconds, game, opponent_nodes)
     rest = [searching_player(source, None, None, game) for source in others or []]
     rules = game_for(game, one, other, *rest)

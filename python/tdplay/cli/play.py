@@ -11,6 +11,7 @@ from tdplay.cli._shared import (
     PLAYER_HELP,
     DepthOption,
     GameOption,
+    SearchThreadsOption,
     SecondsOption,
     game_for,
     searching_player,
@@ -30,6 +31,7 @@ def play(
     game: GameOption = None,
     depth: DepthOption = None,
     seconds: SecondsOption = None,
+    threads: SearchThreadsOption = None,
     seed: Annotated[
         int | None, Option(metavar="N", help="Fixes the dice (default: new ones).")
     ] = None,
@@ -42,7 +44,7 @@ def play(
     """Play against an agent, in the terminal or in a browser."""
     if port is not None and not web:
         raise ValueError("--port needs --web")
-    opponent = searching_player(agent, depth, seconds, game)
+    opponent = searching_player(agent, depth, seconds, game, threads=threads)
     rules = game_for(game, opponent)
     rules.checked_seat(seat)
     # Refuses now a player that cannot play this game, and not after the person's first move.
@@ -128,7 +130,7 @@ def _take_turn(turn: Turn, adviser: Player, earlier: list[Turn]) -> Turn | None:
 def _hint(position: Position, adviser: Player) -> str:
     if not isinstance(adviser, Searching):
         return f"Try {adviser.move(position)}."
-    analysis = adviser.agent.search(position, depth=adviser.depth, seconds=adviser.seconds)
+    analysis = adviser.search(position)
     best = analysis.candidates[:_HINTED_MOVES]
     values = ", ".join(f"{each.move}: {each.value:+z.2f}" for each in best)
     return f"Try {analysis.best.move}. Values for you: {values}"

@@ -26,7 +26,7 @@ def strengths(player: Player) -> dict[str, Player]:
     if isinstance(player, Searching) and not isinstance(player.agent.config.model, Regressor):
         agent = player.agent
         ladder = [Searching(agent), Searching(agent, 2)]
-        ladder += [Searching(agent, seconds=seconds) for seconds in _SECONDS]
+        ladder += [Searching(agent, None, seconds, player.threads) for seconds in _SECONDS]
     elif isinstance(player, MCTS):
         ladder = [MCTS(simulations, player.exploration) for simulations in _SIMULATIONS]
     named = {_name(rung): rung for rung in (*ladder, player)}

@@ -79,7 +79,7 @@ class Table:
         if not isinstance(adviser, Searching):
             adviser = Searching(self._opponent.agent)
         position = self._unfinished(page)
-        found = adviser.agent.search(position, depth=adviser.depth, seconds=adviser.seconds)
+        found = adviser.search(position)
         return {"values": [(each.move, f"{each.value:+z.2f}") for each in found.candidates]}
 
     def _player(self, page: PageState) -> Player:
