@@ -154,7 +154,9 @@ def run_strength(
     older_python: Annotated[
         Path | None,
         typer.Option(
-            exists=True, dir_okay=False, help="For older: a Python with an older tdplay and Numba."
+            exists=True,
+            dir_okay=False,
+            help="For older and older-search: a Python with an older tdplay and Numba.",
         ),
     ] = None,
     numba_games: Annotated[
@@ -170,8 +172,8 @@ def run_strength(
     out: Out = OUT,
 ) -> None:
     """Train the default agents on two cores and judge them against other programs."""
-    if "older" in (rows or ()) and not older_python:
-        raise typer.BadParameter("older needs it", param_hint="--older-python")
+    if {"older", "older-search"} & set(rows or ()) and not older_python:
+        raise typer.BadParameter("older and older-search need it", param_hint="--older-python")
     names = _chosen(rows, STRENGTH_ROWS)
     chosen = dict(_measure(text, names) for text in measures or ())
     settings = trials.Settings(

@@ -52,9 +52,14 @@ def default_scores(settings: Settings) -> Iterator[Score]:
 def _older_agent(python: Path, game: str, seed: int, seconds: float) -> tdplay.Agent:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "agent.safetensors")
-        words = (python, "-P", "-c", _TRAINING, game, seed, seconds, THREADS, file)
-        isolated(partial(_run, list(map(str, words))), cores=THREADS)
+        train_into(file, python, game, seed, seconds)
         return tdplay.load(file, game=game)
+
+
+def train_into(file: Path, python: Path, game: str, seed: int, seconds: float) -> None:
+    """The default of the tdplay that this Python has."""
+    words = (python, "-P", "-c", _TRAINING, game, seed, seconds, THREADS, file)
+    isolated(partial(_run, list(map(str, words))), cores=THREADS)
 
 
 def install_times(commit: str | None) -> Iterator[Score]:

@@ -5,17 +5,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import tdplay
-from bench.judges import backgammon, clock, connect4, matches
+from bench.judges import backgammon, checkers, clock, connect4, matches
 from bench.judges.matches import fairy, mcts, rhino
 from bench.store import Figure
 from bench.user_games import EXAMPLES
 from tdplay.players import Searching
-
-if TYPE_CHECKING:
-    from bench.judges import checkers
 
 SEEDS = 3
 ONE_SEED_FROM = 601
@@ -111,19 +108,10 @@ def _search_gain(trial: Trial) -> Figure:
     return Figure(match.points, games, match.points_error)
 
 
-@lru_cache(1)  # The score and the losses are of the same games.
-def _tally(trial: Trial, seconds: float | None) -> checkers.Tally:
-    from bench.judges import checkers  # needs py-draughts
-
-    return checkers.score(Searching(trial.agent, seconds=seconds), trial.games, trial.agent.seed)
-
-
 def _checkers_score(seconds: float | None, trial: Trial) -> Figure:
-    return Figure(100 * _tally(trial, seconds).score, trial.games)
-
-
-def _checkers_losses(seconds: float, trial: Trial) -> Figure:
-    return Figure(_tally(trial, seconds).losses, trial.games)
+    agent, games, *_ = trial
+    tally = checkers.score(Searching(agent, seconds=seconds), games, agent.seed)
+    return Figure(100 * tally.score, games)
 
 
 def _score(opponent: matches.Opponent, seconds: float | None, trial: Trial) -> Figure:
@@ -165,7 +153,7 @@ _CONNECT4 = {
         "% right",
         _critical,
         4000,
-        {240: 93},
+        {60: 94.5},
         file=connect4.CRITICAL_FILE,
     ),
     "first": Measure(
@@ -173,7 +161,7 @@ _CONNECT4 = {
         "% won",
         _first,
         200,
-        {240: 97},
+        {60: 99},
         record=(96.6, "Thill 2026"),
     ),
     **{
@@ -187,7 +175,7 @@ _CONNECT4 = {
         "% won",
         partial(_second, connect4.NOISE_LEVELS),
         200,
-        {240: 75},
+        {60: 75},
         record=(74.9, "Thill 2026"),
     ),
     **{
@@ -196,39 +184,36 @@ _CONNECT4 = {
             "% errors",
             _pons_errors,
             1000,
-            {240: target},
+            {60: target},
             ceiling=True,
             record=(record, "AlphaZero.jl"),
             file=connect4.PONS_FILES[name],
         )
-        for name, target, record in (("L1_R2", 1.0, 2.1), ("L2_R2", 1.4, 2.8), ("L1_R3", 3.7, 7.5))
+        for name, target, record in (("L1_R2", 0.5, 2.1), ("L2_R2", 0.5, 2.8), ("L1_R3", 2.5, 7.5))
     },
 }
 
 _in_points = partial(Measure, unit="points a game", decimals=3)
 _BACKGAMMON = {
     "pubeval": _in_points(
-        "against pubeval", judge=partial(_points, "pubeval"), games=10_000, targets={30: 0.48}
+        "against pubeval", judge=partial(_points, "pubeval"), games=3000, targets={30: 0.48}
     ),
     "gnubg": _in_points(
         "against GNU Backgammon 0-ply",
         judge=partial(_points, "gnubg"),
-        games=10_000,
-        targets={600: -0.05, 2700: 0.0},
-        record=(0.035, "PureTD 2026"),
+        games=3000,
+        targets={600: 0.0, 3600: 0.03},
+        record=(0.046, "PureTD 2026"),
     ),
     "search": _in_points("depth 2 against greedy", judge=_search_gain, games=2000),
 }
 
 _CHECKERS = {
     "greedy": Measure(
-        "greedy, against py-draughts", "% score", partial(_checkers_score, None), 100, {120: 55}
+        "greedy, against GuiCheckers", "% score", partial(_checkers_score, None), 100
     ),
     "timed": Measure(
-        "10 ms, against py-draughts", "% score", partial(_checkers_score, 0.01), 100, {120: 93}
-    ),
-    "timed-lost": Measure(
-        "10 ms, lost", "games", partial(_checkers_losses, 0.01), 100, {120: 0}, ceiling=True
+        "30 ms, against GuiCheckers", "% score", partial(_checkers_score, 0.03), 100, {600: 75}
     ),
 }
 
@@ -349,9 +334,9 @@ PROTOCOLS = {
         "Connect-4", _CONNECT4 | _CLOCKS, (5, 15, 60, 240), (("critical",), ("first",)), 4000
     ),
     "backgammon": Protocol(
-        "Backgammon", _BACKGAMMON | _CLOCKS, (5, 30, 120, 600, 2700), (("pubeval", "gnubg"),), 1000
+        "Backgammon", _BACKGAMMON | _CLOCKS, (5, 30, 120, 600, 3600), (("pubeval", "gnubg"),), 200
     ),
-    "checkers": Protocol("Checkers", _CHECKERS | _CLOCKS, (5, 15, 40, 120), (("greedy",),), 10),
+    "checkers": Protocol("Checkers", _CHECKERS | _CLOCKS, (5, 30, 120, 600), (("timed",),), 10),
     **UNTUNED,
     **_FOR_ONE,
 }

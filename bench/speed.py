@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import tdplay
-from bench import experience, older, open_spiel_share, sweeps, user_games
+from bench import experience, older, open_spiel_share, search, sweeps, user_games
 from bench.isolation import isolated
 from bench.results import Comparison, Result, Score, Target
 from bench.timing import Unit, Workload, rate_of_one_batch, rates
@@ -231,6 +231,7 @@ ROWS: dict[str, Callable[[Settings], Iterator[Result]]] = {
     "dqn": dqn,
     "gymnasium": gymnasium_overhead,
     "threads": two_threads,
+    "search": lambda settings: search.nodes_a_second(settings.seconds, settings.repeats),
     "recording": lambda settings: experience.recording(settings.repeats),
     "reading": lambda settings: experience.reading(settings.data, settings.repeats),
 }

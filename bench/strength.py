@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from bench import connectx, fitting, older, small_games, thresholds
+from bench import connectx, fitting, older, search, small_games, thresholds
 from bench.judges import tictactoe
 from bench.results import Result, Score, Target
 from bench.training import THREADS, train_default
@@ -30,6 +30,7 @@ ROWS: dict[str, Callable[[Settings], Iterator[Result]]] = {
     "tictactoe": tictactoe_default,
     "connectx": exported,
     "older": older.default_scores,
+    "older-search": search.against_older,
     "small-games": lambda settings: small_games.scores(settings.seeds()),
     "tasks": lambda settings: thresholds.scores(settings.seeds(10)),
     "extra-trees": lambda settings: fitting.on_one_core(fitting.extra_trees, settings.seeds()),

@@ -1,24 +1,26 @@
-"""Cubeless backgammon, with gammons, against Tesauro's pubeval and GNU Backgammon at 0 plies."""
+"""Cubeless backgammon, with gammons, against Tesauro's pubeval and GNU Backgammon at 0 plies.
+
+Two games share their dice, with the seats swapped. The luck of each roll is taken off the result:
+it is the agent's value after that roll, less the mean over all rolls. Its expectation is 0 however
+good the agent is, so it removes noise and adds no bias.
+"""
 
 import math
-import os
 import random
 import statistics
-import subprocess
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Literal, get_args
 
 import tdplay
-from bench.judges import workers
-from tdplay.players import Player
+from bench.judges import servers, workers
 
 Opponent = Literal["pubeval", "gnubg"]
 
-_SERVER = Path(__file__).with_name("gnubg_server.py")
 _OLD_PYTHON = Path(__file__).parents[1] / ".venv-gnubg/bin/python"
-_ROLLS = [(one, other) for one in range(1, 7) for other in range(1, 7)]
+_SERVER = (_OLD_PYTHON, "-I", Path(__file__).with_name("gnubg_server.py"))
+_ROLLS = [(max(one, other), min(one, other)) for one in range(1, 7) for other in range(1, 7)]
 _OPENING_ROLLS = [(one, other) for one, other in _ROLLS if one != other]
 
 
@@ -37,48 +39,42 @@ class Points:
 
 
 def points(
-    player: Player,
+    agent: tdplay.GameAgent,
     opponent: Opponent = "pubeval",
-    games: int = 10_000,
+    games: int = 2000,
     seed: int = 0,
     *,
     processes: int | None = None,
 ) -> Points:
-    """Play from alternating seats. The seed and a game's number fix its dice."""
+    """The seed and a pair's number fix its dice."""
     if opponent not in get_args(Opponent):
         raise ValueError(f"there is no opponent {opponent!r}; choose from {get_args(Opponent)}")
     if not _OLD_PYTHON.exists():
         raise ModuleNotFoundError("gnubg-nn needs Python 3.11 to 3.13 on PATH: then use bench/run")
-    results = workers.outcomes(partial(_play, player, opponent, seed), games, processes)
-    error = statistics.stdev(results) / math.sqrt(games) if games > 1 else math.inf
+    pairs = (games + 1) // 2
+    results = workers.outcomes(partial(_play_pair, agent, opponent, seed), pairs, processes)
+    error = statistics.stdev(results) / math.sqrt(pairs) if pairs > 1 else math.inf
     return Points(statistics.fmean(results), error)
 
 
-def _play(player: Player, opponent: Opponent, seed: int, number: int) -> int:
-    rng = random.Random(f"{seed}/{number}")
-    position = tdplay.game("backgammon").start()
-    players_turn = number % 2 == 0
-    dice = rng.choice(_OPENING_ROLLS)
+def _play_pair(agent: tdplay.GameAgent, opponent: Opponent, seed: int, pair: int) -> float:
+    dice = partial(random.Random, f"{seed}/{pair}")
+    return statistics.fmean(_play(agent, opponent, dice(), first) for first in (True, False))
+
+
+def _play(
+    agent: tdplay.GameAgent, opponent: Opponent, rng: random.Random, agents_turn: bool
+) -> float:
+    position, rolls, luck = agent.game.start(), _OPENING_ROLLS, 0.0
     while (outcome := position.outcome) is None:
+        dice = rng.choice(rolls)
+        values = {roll: agent.value(position.roll(*roll)) for roll in set(rolls)}
+        gain = values[dice] - statistics.fmean(map(values.__getitem__, rolls))
+        luck += gain if agents_turn else -gain
         rolled = position.roll(*dice)
-        move = player.move(rolled) if players_turn else _ask(opponent, position.notation, *dice)
-        position = rolled.play(move)
-        players_turn = not players_turn
-        dice = rng.choice(_ROLLS)
-    return int(outcome if players_turn else -outcome)
-
-
-def _ask(*question: object) -> str:
-    server = _server(os.getpid())
-    assert server.stdin and server.stdout
-    print(*question, file=server.stdin, flush=True)
-    if not (answer := server.stdout.readline()):
-        raise RuntimeError("gnubg-nn has stopped")
-    return answer
-
-
-@cache
-def _server(owner: int) -> subprocess.Popen[str]:
-    """Each process has its own, which ends when its input closes."""
-    pipe = subprocess.PIPE
-    return subprocess.Popen([_OLD_PYTHON, "-I", _SERVER], stdin=pipe, stdout=pipe, text=True)
+        if agents_turn:
+            position = rolled.play(agent.move(rolled))
+        else:
+            position = rolled.play(servers.ask(_SERVER, opponent, position.notation, *dice))
+        agents_turn, rolls = not agents_turn, _ROLLS
+    return (outcome if agents_turn else -outcome) - luck

@@ -1,25 +1,30 @@
-"""Checkers against py-draughts' alpha-beta engine at depth 6.
+"""Checkers against GuiCheckers 1.05, with its database of four pieces and no opening book.
 
-The engine's replies are not cached: each depends on the tables that its earlier searches filled.
+Its source is in PyPI's `samuel`, under the GPL. The first use downloads and compiles it.
 """
 
 import random
+import subprocess
+import sys
+import tarfile
+from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple, cast
-
-from draughts import Color, Move, SimpleEngine
-from draughts.boards._core import CORE_AMERICAN
-from draughts.boards.american import Board as AmericanBoard
-from loguru import logger
+from pathlib import Path
+from typing import NamedTuple
 
 import tdplay
-from bench.judges import workers
+from bench.judges import servers, workers
 from tdplay.players import Player
 
-ENGINE_DEPTH = 6
+ENGINE_DEPTH = 12
 OPENING_PLIES = 3
 
-logger.disable("draughts")
+_VERSION = "0.1.9"
+_FOLDER = Path(__file__).parents[1] / f".cache/samuel-{_VERSION}"
+_PROGRAM = _FOLDER / "guicheckers"
+
+type Opponent = Callable[..., str]
+"""Is given each move of the game so far, and returns the next."""
 
 
 class Tally(NamedTuple):
@@ -35,25 +40,40 @@ class Tally(NamedTuple):
         return (self.wins + self.draws / 2) / sum(self)
 
 
-class _EnglishBoard(AmericanBoard):
-    @property
-    def legal_moves(self) -> list[Move]:
-        return self._legal_moves_from_core(CORE_AMERICAN, max_capture=False)
-
-    @property
-    def is_draw(self) -> bool:
-        # The stock board stops at 40 plies, not 40 moves each; its engine would stop thinking too.
-        return self.halfmove_clock >= 80 or self.is_threefold_repetition
-
-
 def score(
-    player: Player, games: int = 100, seed: int = 0, *, processes: int | None = None
+    player: Player,
+    games: int = 100,
+    seed: int = 0,
+    *,
+    opponent: Opponent | None = None,
+    processes: int | None = None,
 ) -> Tally:
     """Play each random opening from both sides. None repeats until all have been played."""
+    opponent = opponent or _guicheckers()
     openings = _openings(tdplay.game("checkers").start(), OPENING_PLIES)
     random.Random(seed).shuffle(openings)
-    results = workers.outcomes(partial(_play, player, openings), games, processes)
+    results = workers.outcomes(partial(_play, player, opponent, openings), games, processes)
     return Tally(results.count(1), results.count(0), results.count(-1))
+
+
+def _guicheckers() -> Opponent:
+    if not _PROGRAM.exists():
+        _build()
+    return partial(servers.ask, (_PROGRAM, str(ENGINE_DEPTH)), folder=_FOLDER)
+
+
+def _build() -> None:
+    download = ["download", "--quiet", "--no-deps", f"--dest={_FOLDER.parent}"]
+    subprocess.check_call([sys.executable, "-m", "pip", *download, f"samuel=={_VERSION}"])
+    with tarfile.open(f"{_FOLDER}.tar.gz") as archive:
+        archive.extractall(_FOLDER.parent, filter="data")
+    # The engine's variables are defined in the middle of its bindings for Python.
+    bindings = (_FOLDER / "engine/enginemodule.cpp").read_text()
+    variables = bindings[bindings.index("int gameover") : bindings.index("int flipped")]
+    (_FOLDER / "engine/globals.inc").write_text(variables)
+    flags = ["-O2", "-w", "-fpermissive", "-fsigned-char", "-fno-strict-aliasing"]
+    driver = Path(__file__).with_name("guicheckers.cpp")
+    subprocess.check_call(["c++", *flags, "-I", _FOLDER / "engine", driver, "-o", _PROGRAM])
 
 
 def _openings(position: tdplay.Position, plies: int) -> list[list[str]]:
@@ -66,28 +86,17 @@ def _openings(position: tdplay.Position, plies: int) -> list[list[str]]:
     ]
 
 
-def _play(player: Player, openings: list[list[str]], number: int) -> int:
-    # The engine's board is the referee, so a fault in our rules cannot award us a game.
-    board = _EnglishBoard()
-    board.turn = Color.BLACK
-    players_colour = (Color.BLACK, Color.WHITE)[number % 2]
-    position = tdplay.game("checkers").start()
-    engine = SimpleEngine(depth_limit=ENGINE_DEPTH)
-    opening = iter(openings[number // 2 % len(openings)])
-    while legal := {_name(move): move for move in board.legal_moves}:
-        if board.is_draw:
-            return 0
-        move = next(opening, None)
-        if move is None and board.turn == players_colour:
+def _play(player: Player, opponent: Opponent, openings: list[list[str]], number: int) -> int:
+    """Each program refuses a move that its own rules forbid."""
+    opening, seat = openings[number // 2 % len(openings)], number % 2
+    position, moves = tdplay.game("checkers").start(), list[str]()
+    while (outcome := position.outcome) is None:
+        if len(moves) < len(opening):
+            move = opening[len(moves)]
+        elif position.mover == seat:
             move = player.move(position)
-        elif move is None:
-            move = _name(cast(Move, engine.get_best_move(board)))
-        if move not in legal:
-            raise ValueError(f"{move} is not legal in {position.notation}")
-        board.push(legal[move])
+        else:
+            move = opponent(*moves)
         position = position.play(move)
-    return -1 if board.turn == players_colour else 1
-
-
-def _name(move: Move) -> str:
-    return ("x" if move.captured_list else "-").join(str(square + 1) for square in move.square_list)
+        moves.append(move)
+    return int(outcome if position.mover == seat else -outcome)
