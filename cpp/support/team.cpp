@@ -12,6 +12,7 @@ struct TeammateFailed : std::exception {};
 struct Membership {
   const std::atomic<bool>* failed = nullptr;
   bool is_helper = false;
+  const Membership* outer = nullptr;  // of the thread that started this team
 };
 
 thread_local Membership membership;
@@ -20,7 +21,9 @@ thread_local double seconds_to_check = 0;
 void (*interrupt_check)() = nullptr;
 
 void stop_if_team_failed() {
-  if (membership.failed != nullptr && *membership.failed) throw TeammateFailed();
+  for (const Membership* level = &membership; level->failed != nullptr; level = level->outer) {
+    if (*level->failed) throw TeammateFailed();
+  }
 }
 
 }  // namespace
@@ -31,9 +34,9 @@ void run_team(size_t size, const std::function<void(size_t)>& work) {
   const auto fail = [&] {
     if (!failed.exchange(true)) first_error = std::current_exception();
   };
+  const Membership outer = membership;
   const auto run_member = [&](size_t member) {
-    const Membership outer =
-        std::exchange(membership, {.failed = &failed, .is_helper = member > 0});
+    membership = {.failed = &failed, .is_helper = member > 0 || outer.is_helper, .outer = &outer};
     try {
       work(member);
     } catch (...) {

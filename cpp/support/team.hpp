@@ -40,7 +40,8 @@ class Deadline {
 };
 
 // Runs work(0) on this thread and work(1) .. work(size - 1) on others. The first exception stops
-// the others at their next barrier or poll, and is rethrown here.
+// the others at their next barrier or poll, and is rethrown here. A member may run a team of its
+// own.
 void run_team(size_t size, const std::function<void(size_t)>& work);
 
 // For members of one team. It spins, since a phase lasts less than a thread takes to wake.

@@ -21,7 +21,15 @@ from tdplay._util.system import PathLike, write_atomically
 
 Arrays = dict[str, NDArray[Any]]
 
-DTYPES = {"U64": "<u8", "U32": "<u4", "F32": "<f4", "U16": "<u2", "U8": "u1", "BOOL": "?"}
+DTYPES = {
+    "U64": "<u8",
+    "U32": "<u4",
+    "F64": "<f8",
+    "F32": "<f4",
+    "U16": "<u2",
+    "U8": "u1",
+    "BOOL": "?",
+}
 _CODES = {np.dtype(dtype): code for code, dtype in DTYPES.items()}
 _BLOCK_BYTES = 2**24
 
@@ -39,7 +47,7 @@ class Rows:
         return len(self._chosen)
 
     def __getitem__(self, part: slice) -> NDArray[Any]:
-        return self._array[self._chosen[part]]
+        return np.asarray(self._array[self._chosen[part]])
 
 
 Piece = NDArray[Any] | Rows
@@ -48,7 +56,7 @@ Columns = Mapping[str, Sequence[Piece]]  # each as pieces, which are joined in t
 
 def in_blocks(pieces: Iterable[Piece]) -> Iterator[NDArray[Any]]:
     for piece in pieces:
-        array = piece if piece.shape else np.atleast_1d(piece)  # type: ignore[arg-type]
+        array = piece if isinstance(piece, Rows) else np.atleast_1d(piece)
         rows = max(1, _BLOCK_BYTES // max(1, array[:1].nbytes))
         for first in range(0, len(array), rows):
             yield array[first : first + rows]
