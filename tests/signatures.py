@@ -73,6 +73,8 @@ PATHS = {
         f"task {name}": lambda name=name: trained(tdplay.Agent(tdplay.env(name)), steps=2000)
         for name in ("CartPole-v1", "MountainCar-v0", "Acrobot-v1", "FrozenLake-v1")
     },
+    "default for a task": lambda: trained(tdplay.Agent("CartPole-v1", preset="dqn"), steps=2000),
+    "Dyna-Q": lambda: trained(tdplay.Agent("dyna-maze", learner=learners.DynaQ()), steps=2000),
     "fitted Q": fitted_q,
 }
 

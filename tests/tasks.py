@@ -35,6 +35,7 @@ CART_RECIPES = {
     "dqn": _on_mlp(
         learners.DQN(capacity=90, start=20, every=3, updates=2, target_every=37, double=True)
     ),
+    "prioritized": _on_mlp(learners.DQN(capacity=90, start=20, every=3, n=3, priority=0.6)),
 }
 
 

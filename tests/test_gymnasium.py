@@ -142,7 +142,7 @@ def test_gymnasiums_own_vector_cart_pole():
     "spaces",
     [
         dict(observations=Text(5)),
-        dict(observations=Tuple([Dict(a=Discrete(2))])),
+        dict(observations=Tuple([Dict(a=Text(2))])),
         dict(actions=Box(0, 1)),
         dict(actions=MultiDiscrete([2, 2])),
     ],

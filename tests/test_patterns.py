@@ -194,10 +194,10 @@ def test_it_teaches_and_is_taught(taught, learnt):
     assert np.corrcoef(ours, theirs)[0, 1] > 0.9
 
 
-def test_it_needs_a_game_and_inputs_by_cell():
+def test_it_needs_inputs_by_cell():
     with pytest.raises(ValueError, match="'one-hot' or 'unary'"):
         tdplay.Agent("othello", features=NTuples(), model=SMALL)
-    with pytest.raises(ValueError, match="for games"):
+    with pytest.raises(ValueError, match="'planes' features"):
         tdplay.Agent("CartPole-v1", model=SMALL)
     with pytest.raises(ValueError, match="channels"):
         Patterns(channels=20)

@@ -5,6 +5,7 @@
 
 #include "bindings/partial.hpp"
 #include "bindings/python_env.hpp"
+#include "features/normalized_inputs.hpp"
 
 namespace tdplay {
 namespace {
@@ -17,6 +18,26 @@ auto python_mapping(py::function function, size_t size) {
     require(std::cmp_equal(result.size(), size), "a function returned the wrong number of values");
     std::ranges::copy(span_of(result), out);
   };
+}
+
+// Calls a user's rule with the question's columns, flat.
+auto python_targets(py::function function) {
+  return [function = share(std::move(function))](const TargetQuestion& asked,
+                                                 std::span<float> out) {
+    const py::gil_scoped_acquire gil;
+    const auto floats = [](const std::vector<float>& column) { return array_of<float>(column); };
+    const Array<float> result((*function)(
+        floats(asked.observations), array_of<int64_t>(asked.actions), floats(asked.rewards),
+        floats(asked.next_observations), floats(asked.next_legal), floats(asked.values),
+        floats(asked.next_values), floats(asked.next_target_values)));
+    require(std::cmp_equal(result.size(), out.size()), "expected a target for each transition");
+    std::ranges::copy(span_of(result), out.begin());
+  };
+}
+
+template <class Number>
+py::array_t<Number> rows_of(std::vector<Number>& numbers, size_t rows, const py::object& owner) {
+  return py::array_t<Number>({rows, numbers.size() / rows}, numbers.data(), owner);
 }
 
 TimeStep time_step_of(py::handle observation, py::handle mask) {
@@ -38,17 +59,42 @@ void bind_functions(py::module_& module) {
   py::classh<ObservationEncoder>(module, "ObservationEncoder")
       .def_static("tiles", &make_tiles)
       .def_static("raw", &make_raw_inputs)
+      .def_static("planes", &make_planes)
       .def_static("prototypes", &make_prototypes)
       .def("inputs", &ObservationEncoder::inputs)
       .def("active", &ObservationEncoder::active);
+  py::classh<NormalizedInputs, ObservationEncoder>(module, "NormalizedInputs")
+      .def(py::init<Dimensions, bool>())
+      .def("learn",
+           [](NormalizedInputs& inputs, const Array<float>& observations) {
+             const size_t size = inputs.scaling.size() / 2;
+             for (auto rest = span_of(observations); rest.size() >= size; rest = rest.subspan(size))
+               inputs.note(rest.first(size));
+             inputs.adapt();
+           })
+      // Writable views that keep it alive.
+      .def("statistics",
+           [](const py::object& owner) {
+             return rows_of(owner.cast<NormalizedInputs&>().statistics,
+                            NormalizedInputs::kStatistics, owner);
+           })
+      .def("scaling", [](const py::object& owner) {
+        return rows_of(owner.cast<NormalizedInputs&>().scaling, 2, owner);
+      });
+
+  py::classh<RecordLayout>(module, "RecordLayout")
+      .def(py::init<size_t, size_t, bool, bool>())
+      .def("observation_floats", &RecordLayout::observation_floats)
+      .def("floats", &RecordLayout::floats);
 
   py::classh<TaskFunction>(module, "TaskFunction")
       .def(py::init([](const Spaces& spaces, std::optional<py::function> transform,
-                       size_t encoded_size, std::shared_ptr<ObservationEncoder> encoder,
+                       const RecordLayout& layout, std::shared_ptr<ObservationEncoder> encoder,
                        std::shared_ptr<Model> model, size_t estimates, float initial) {
-        TaskFunction function{spaces,           {},        encoded_size, std::move(encoder),
+        TaskFunction function{spaces,           {},        layout, std::move(encoder),
                               std::move(model), estimates, initial};
         if (!transform) return function;
+        const size_t encoded_size = layout.numbers;
         function.transform = [map = python_mapping(*transform, encoded_size), encoded_size](
                                  Observation observation, std::vector<float>& out) {
           out.resize(encoded_size);
@@ -56,7 +102,6 @@ void bind_functions(py::module_& module) {
         };
         return function;
       }));
-  module.def("record_floats", &ReplayLearner::record_floats);
 
   py::classh<ActionPolicy>(module, "ActionPolicy")
       .def_static("of_values", [](const Policy& policy) { return ActionPolicy{policy, {}}; })
@@ -97,13 +142,30 @@ void bind_methods(py::module_& module) {
       .value("replacing", Backup::replacing)
       .value("true_online", Backup::true_online)
       .value("residual", Backup::residual)
+      .value("gtd2", Backup::gtd2)
+      .value("tdc", Backup::tdc)
+      .value("differential", Backup::differential)
       .value("replay", Backup::replay)
+      .value("dyna", Backup::dyna)
+      .value("sweeping", Backup::sweeping)
       .finalize();
+  py::native_enum<Importance>(module, "Importance", "enum.Enum")
+      .value("per_decision", Importance::per_decision)
+      .value("ordinary", Importance::ordinary)
+      .value("weighted", Importance::weighted)
+      .finalize();
+  py::classh<PlanningPlan>(module, "PlanningPlan").def(py::init<uint64_t, float, float>());
   py::classh<ReplayPlan>(module, "ReplayPlan")
-      .def(py::init<size_t, size_t, uint64_t, uint64_t, uint64_t, uint64_t, float>());
+      .def(py::init<>())
+      .def(py::init<size_t, size_t, uint64_t, uint64_t, uint64_t, uint64_t, float, float, float,
+                    bool, bool>())
+      .def("ask_for_targets", [](ReplayPlan& plan, py::function function) {
+        plan.targets = python_targets(std::move(function));
+      });
   py::classh<ControlMethod>(module, "ControlMethod")
       .def(py::init<Bootstrap, Backup, bool, size_t, Schedule, Schedule, float, float, uint64_t,
-                    ActionPolicy, std::optional<ActionPolicy>, ReplayPlan>());
+                    ActionPolicy, std::optional<ActionPolicy>, ReplayPlan, PlanningPlan, Importance,
+                    Schedule, uint32_t>());
 }
 
 // One step of a vector of environments: each of `lanes` begins an episode, or with `results` (rows
@@ -137,18 +199,19 @@ void step_lanes(Control& control, const Array<int64_t>& lanes, const Array<float
 
 void bind_runs(py::module_& module) {
   py::classh<Control>(module, "Control")
-      .def(
-          py::init([](std::shared_ptr<TaskFunction> function, ControlMethod method,
-                      const std::optional<std::shared_ptr<Model>>& target,
-                      std::shared_ptr<TrainingState> training, const Limits& budget, size_t lanes) {
-            return std::make_unique<Control>(std::move(function), std::move(method),
-                                             target.value_or(nullptr), std::move(training), budget,
-                                             lanes);
-          }))
+      .def(py::init([](std::shared_ptr<TaskFunction> function, ControlMethod method,
+                       const std::optional<std::shared_ptr<Model>>& twin,
+                       std::shared_ptr<TrainingState> training, const Limits& budget, size_t lanes,
+                       size_t threads) {
+        return std::make_unique<Control>(std::move(function), std::move(method),
+                                         twin.value_or(nullptr), std::move(training), budget, lanes,
+                                         threads);
+      }))
       .def("run", [](Control& control, Env& env,
                      const Limits& pause) { with_env(env, [&] { control.run(env, pause); }); })
       .def("carry_on", &Control::carry_on)
       .def("step_lanes", &step_lanes)
+      .def("settle", &Control::settle)
       .def("met_masks", &Control::met_masks)
       .def("has_reached", &Control::has_reached)
       .def("returns", [](const Control& control) { return array_of(control.returns()); });

@@ -246,6 +246,9 @@ void bind_training(py::module_& module) {
       .def_readwrite("seconds", &TrainingState::seconds)
       .def_readwrite("rounds", &TrainingState::rounds)
       .def_readwrite("replay_next", &TrainingState::replay_next)
+      .def_readwrite("average_reward", &TrainingState::average_reward)
+      .def_readwrite("value_scale", &TrainingState::value_scale)
+      .def_readwrite("largest_reward", &TrainingState::largest_reward)
       .def_readonly("pending", &TrainingState::pending)
       .def_readonly("replay", &TrainingState::replay)
       .def_property_readonly("squared_error",

@@ -23,14 +23,21 @@ inline float number_of(py::handle value) {
   reject("an observation holds a number that does not fit a float");
 }
 
-// Appends a number, an array, or a tuple of such. The usual kinds are read in place.
+// Appends a number, an array, or a tuple of such, or a dictionary of them in the order of its keys.
+// The usual kinds are read in place.
 inline void flatten(py::handle value, std::vector<float>& out, int depth = 0) {
   if (PyLong_Check(value.ptr()) || PyFloat_Check(value.ptr())) {
     out.push_back(number_of(value));
   } else if (PyTuple_Check(value.ptr()) || PyList_Check(value.ptr())) {
     require(depth < 32, "an observation is nested too deeply");
     for (const py::handle item : value) flatten(item, out, depth + 1);
-  } else if (!append_if_array_of<float>(value, out) && !append_if_array_of<double>(value, out)) {
+  } else if (PyDict_Check(value.ptr())) {
+    require(depth < 32, "an observation is nested too deeply");
+    const py::list keys(py::reinterpret_borrow<py::object>(value));
+    if (PyList_Sort(keys.ptr()) != 0) throw py::error_already_set();
+    for (const py::handle key : keys) flatten(py::object(value[key]), out, depth + 1);
+  } else if (!append_if_array_of<float>(value, out) && !append_if_array_of<double>(value, out) &&
+             !append_if_array_of<bool>(value, out) && !append_if_array_of<uint8_t>(value, out)) {
     if (PyIndex_Check(value.ptr()) != 0 && !py::isinstance<py::array>(value))
       return out.push_back(number_of(value));
     const auto array = value.is_none() ? std::nullopt : as_array<float>(value);

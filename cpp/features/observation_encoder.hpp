@@ -18,6 +18,11 @@ class ObservationEncoder {
   virtual size_t active() const = 0;
   // Adds an item. Numbers beyond their dimension's bounds never select a row out of range.
   virtual void add(Observation observation, FeatureBatch& out) const = 0;
+
+  // One that keeps statistics is shown the observations of training. Its inputs change only when it
+  // is told to adapt to them.
+  virtual void note(Observation /*observation*/) {}
+  virtual void adapt() {}
 };
 
 using Dimensions = std::vector<Dimension>;
@@ -31,6 +36,9 @@ std::unique_ptr<ObservationEncoder> make_tiles(const Dimensions& dimensions,
 // Continuous numbers as they are, or with their bounds mapped to -1 and 1; discrete ones one-hot.
 std::unique_ptr<ObservationEncoder> make_raw_inputs(const Dimensions& dimensions, bool scaled,
                                                     bool bias);
+
+// For observations of exactly `cells` times `channels` numbers.
+std::unique_ptr<ObservationEncoder> make_planes(size_t cells, size_t channels, bool channels_first);
 
 // `centres` lie in the unit cube that the bounds map to. With a `width`, each gives a Gaussian of
 // its distance, normalised to sum to one. Otherwise the `nearest` ones are on (Kanerva coding).

@@ -1,25 +1,32 @@
 #include "learning/control.hpp"
 
+#include "learning/planner.hpp"
+#include "learning/replay_learner.hpp"
 #include "support/flush_to_zero.hpp"
 
 namespace tdplay {
 
 Control::Control(std::shared_ptr<const TaskFunction> function, ControlMethod method,
-                 std::shared_ptr<Model> target, std::shared_ptr<TrainingState> training,
-                 const Limits& budget, size_t lanes)
+                 std::shared_ptr<Model> twin, std::shared_ptr<TrainingState> training,
+                 const Limits& budget, size_t lanes, size_t threads)
     : function_(std::move(function)),
       method_(std::move(method)),
-      target_(std::move(target)),
+      twin_(std::move(twin)),
       training_(std::move(training)),
       budget_(budget),
       seconds_(training_->seconds) {
-  require(lanes > 0 && (method_.backup == Backup::replay) == (target_ != nullptr),
+  require(lanes > 0 && (twin_ || method_.backup != Backup::replay),
           "the method does not fit the agent");
-  if (target_) replay_ = std::make_unique<ReplayLearner>(*function_, method_, *target_, *training_);
+  if (method_.backup == Backup::replay) {
+    memory_ = std::make_unique<ReplayLearner>(*function_, method_, *twin_, *training_, threads,
+                                              std::isfinite(budget.seconds));
+  } else if (method_.backup == Backup::dyna || method_.backup == Backup::sweeping) {
+    memory_ = std::make_unique<Planner>(*function_, method_, *training_);
+  }
   while (lanes_.size() < lanes) {
-    lanes_.push_back(
-        {std::make_unique<EpisodeLearner>(*function_, method_, *training_, replay_.get()),
-         Rng(0, Stream::training)});
+    lanes_.push_back({std::make_unique<EpisodeLearner>(*function_, method_, *training_,
+                                                       memory_.get(), twin_.get()),
+                      Rng(0, Stream::training)});
   }
 }
 
@@ -72,12 +79,21 @@ uint32_t Control::advance(size_t lane_number, TimeStep& time_step) {
   return action;
 }
 
+void Control::settle() {
+  try {
+    if (memory_) memory_->settle();
+  } catch (const Diverged& error) {
+    throw diverged_near(training_->steps, error);
+  }
+}
+
 void Control::run(Env& env, const Limits& pause) {
   const FlushToZero flush;
   postpone_interrupts(kGraceSeconds);
   const Stopwatch stopwatch;
   try {
     play_until(env, pause.earliest(budget_), stopwatch);
+    settle();
   } catch (...) {
     lanes_[0].under_way = lanes_[0].open = false;
     training_->seconds += stopwatch.seconds();

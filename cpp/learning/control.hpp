@@ -9,10 +9,11 @@ namespace tdplay {
 
 class Control {
  public:
-  // `lanes` episodes may be under way at once. `target` is DQN's.
+  // `lanes` episodes may be under way at once. `twin` is the target network, or gradient TD's
+  // second weights.
   Control(std::shared_ptr<const TaskFunction> function, ControlMethod method,
-          std::shared_ptr<Model> target, std::shared_ptr<TrainingState> training,
-          const Limits& budget, size_t lanes);
+          std::shared_ptr<Model> twin, std::shared_ptr<TrainingState> training,
+          const Limits& budget, size_t lanes, size_t threads);
 
   // Trains lane 0 until the budget or the pause. A pause changes no result, and waits a little for
   // the end of the episode, since a saved agent does not hold half of one.
@@ -24,6 +25,9 @@ class Control {
   // The two halves of `run`, for a caller that steps the environments itself.
   uint32_t begin(size_t lane, const TimeStep& time_step);
   uint32_t advance(size_t lane, TimeStep& time_step);
+
+  // Must follow those before the agent is used for anything else.
+  void settle();
 
   bool has_reached(const Limits& pause) const {
     const Limits first = pause.earliest(budget_);
@@ -61,10 +65,10 @@ class Control {
 
   std::shared_ptr<const TaskFunction> function_;
   ControlMethod method_;
-  std::shared_ptr<Model> target_;
+  std::shared_ptr<Model> twin_;
   std::shared_ptr<TrainingState> training_;
   Limits budget_;
-  std::unique_ptr<ReplayLearner> replay_;
+  std::unique_ptr<TransitionLearner> memory_;
   std::vector<Lane> lanes_;
   std::vector<float> returns_;
   TimeStep time_step_;

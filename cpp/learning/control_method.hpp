@@ -8,6 +8,7 @@
 
 #include "features/observation_encoder.hpp"
 #include "learning/policy.hpp"
+#include "learning/transitions.hpp"
 #include "models/model.hpp"
 
 namespace tdplay {
@@ -27,13 +28,37 @@ enum class Backup : uint8_t {
   replacing,
   true_online,
   residual,  // one step, down the gradient through both states
-  replay,    // one step, in minibatches from a buffer, towards a target network: DQN
+  gtd2,      // the same, with learnt estimates of the error in place of its samples
+  tdc,
+  differential,  // one step, of the reward less its average
+  replay,        // `steps` steps, in minibatches from a buffer, towards a target network: DQN
+  dyna,          // one step, and then more from a learnt model
+  sweeping,
+};
+
+// What off-policy Monte Carlo does with its importance ratios.
+enum class Importance : uint8_t {
+  per_decision,  // each scales the rewards that follow it
+  ordinary,      // their product scales the return
+  weighted,      // their product weighs the sample
 };
 
 // A policy of the values, or one that the user gives as a function of the observation.
 struct ActionPolicy {
   Policy of_values;
   std::function<void(Observation, float* probabilities)> given;
+};
+
+// A batch of transitions, row by row, for a user's rule to find the targets of.
+struct TargetQuestion {
+  std::vector<float> observations;
+  std::vector<int64_t> actions;
+  std::vector<float> rewards;
+  std::vector<float> next_observations;
+  std::vector<float> next_legal;  // as in a record
+  std::vector<float> values;
+  std::vector<float> next_values;
+  std::vector<float> next_target_values;
 };
 
 struct ReplayPlan {
@@ -44,6 +69,17 @@ struct ReplayPlan {
   uint64_t updates = 1;       // in a burst
   uint64_t target_every = 1;  // steps between copies to the target network
   float huber = 0;            // the error at which the loss turns linear; 0 for never
+  float priority = 0;         // the power of its error that a record is drawn in proportion to
+  float correction = 0;       // how much of the bias of that is undone
+  bool normalizes = false;
+  bool is_parallel = false;
+  std::function<void(const TargetQuestion&, std::span<float>)> targets = {};
+};
+
+struct PlanningPlan {
+  uint64_t steps = 0;  // updates from the model, after each real step
+  float bonus = 0;     // Dyna-Q+'s κ
+  float threshold = 0;
 };
 
 struct ControlMethod {
@@ -59,6 +95,10 @@ struct ControlMethod {
   ActionPolicy behaviour;
   std::optional<ActionPolicy> target;  // the behaviour itself, if none
   ReplayPlan replay;
+  PlanningPlan planning;
+  Importance importance;
+  Schedule second_step_size;  // of the average reward, or of gradient TD's second weights
+  uint32_t longest_repeat;    // of an exploratory action
 };
 
 // The outputs are V(s), or Q(s, ·), or two such rows for double Q-learning.
@@ -66,8 +106,8 @@ struct TaskFunction {
   Spaces spaces;
   // A user's function of the observation, whose results the encoder sees in its place.
   std::function<void(Observation, std::vector<float>&)> transform;
-  size_t encoded_size;  // of what the encoder sees
-  std::shared_ptr<const ObservationEncoder> encoder;
+  RecordLayout layout;  // of what the encoder sees
+  std::shared_ptr<ObservationEncoder> encoder;
   std::shared_ptr<Model> model;
   size_t estimates;  // 1, or 2 for double Q-learning
   float initial;     // is added to every output

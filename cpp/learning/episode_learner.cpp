@@ -5,20 +5,23 @@
 namespace tdplay {
 
 EpisodeLearner::EpisodeLearner(const TaskFunction& function, const ControlMethod& method,
-                               TrainingState& training, ReplayLearner* replay)
+                               TrainingState& training, TransitionLearner* memory, Model* twin)
     : function_(function),
       method_(method),
       training_(training),
-      replay_(replay),
-      workspace_(function.model->workspace()),
+      memory_(memory),
+      workspace_((method.replay.is_parallel ? *twin : *function.model).workspace()),
+      twin_space_(twin != nullptr && memory == nullptr ? twin->workspace() : nullptr),
       width_(function.width()),
       needs_chances_(method.behaviour.given || method.target ||
                      method.bootstrap == Bootstrap::expected) {}
 
 uint32_t EpisodeLearner::begin(const TimeStep& time_step, const Clock& clock, Rng& rng) {
   oldest_ = end_ = since_cut_ = learning_ = 0;
+  repeats_left_ = 0;
+  open_.clear();
   workspace_->decay_trace(0, 0);
-  next_->see(function_, time_step);
+  see(time_step);
   choose(clock, rng);
   std::swap(now_, next_);
   choice_ = next_choice_;
@@ -27,7 +30,7 @@ uint32_t EpisodeLearner::begin(const TimeStep& time_step, const Clock& clock, Rn
 }
 
 uint32_t EpisodeLearner::advance(const TimeStep& time_step, const Clock& clock, Rng& rng) {
-  next_->see(function_, time_step);
+  see(time_step);
   step_size_ = method_.step_size.at(clock);
   learning_ = function_.estimates == 2 ? rng.below(2) * width_ : 0;
   next_choice_ = {};
@@ -49,16 +52,45 @@ uint32_t EpisodeLearner::advance(const TimeStep& time_step, const Clock& clock, 
     case Backup::accumulating:
     case Backup::replacing:
     case Backup::true_online: learn_by_traces(target, method_.lambda.at(clock), cut); break;
-    case Backup::residual: learn_by_residual(target, time_step.terminated); break;
-    case Backup::replay:
-      replay_->observe(*now_, choice_.action, reward, time_step.terminated ? nullptr : next_.get(),
-                       step_size_);
+    case Backup::residual:
+    case Backup::gtd2:
+    case Backup::tdc:
+      learn_by_gradient(target, time_step.terminated, method_.second_step_size.at(clock));
       break;
+    case Backup::differential:
+      learn_by_average_reward(target, method_.second_step_size.at(clock));
+      break;
+    case Backup::replay:
+    case Backup::dyna:
+    case Backup::sweeping: hand_over(reward, time_step.terminated, cut); break;
   }
+  // A parallel learner picks the times, since it reads the encoder too.
+  if (!method_.replay.is_parallel && training_.steps % 64 == 0) function_.encoder->adapt();
   if (cut) since_cut_ = 0;
   std::swap(now_, next_);
   choice_ = next_choice_;
   return choice_.action;
+}
+
+void EpisodeLearner::see(const TimeStep& time_step) {
+  next_->see(function_, time_step);
+  function_.encoder->note(next_->encoded(function_));
+}
+
+// εz-greedy (Dabney, Ostrovski and Barreto, 2021): an exploratory action is taken n times or more
+// with chance 1 / n, while it stays legal.
+size_t EpisodeLearner::explore_at_length(float epsilon, Rng& rng) {
+  const std::vector<uint32_t>& legal = next_->legal;
+  const auto last = static_cast<size_t>(std::ranges::find(legal, choice_.action) - legal.begin());
+  if (repeats_left_ > 0 && last < legal.size()) {
+    --repeats_left_;
+    return last;
+  }
+  repeats_left_ = 0;
+  if (rng.uniform() >= epsilon) return fair_best(next_->ranks, next_->best, rng);
+  const float times = std::min(1 / (1 - rng.uniform()), static_cast<float>(method_.longest_repeat));
+  repeats_left_ = static_cast<uint32_t>(times) - 1;
+  return rng.below(legal.size());
 }
 
 void EpisodeLearner::choose(const Clock& clock, Rng& rng) {
@@ -69,6 +101,8 @@ void EpisodeLearner::choose(const Clock& clock, Rng& rng) {
   if (needs_chances_) {
     next.weigh(method_.behaviour, rate, function_.spaces.actions, behaviour_);
     index = draw(behaviour_, 1, next.best, rng);
+  } else if (method_.longest_repeat > 1) {
+    index = explore_at_length(memory_ != nullptr && memory_->is_waiting() ? 1 : rate, rng);
   } else {
     index = method_.behaviour.of_values.choose(next.ranks, next.best, rate, rng, scratch_);
   }
@@ -145,8 +179,36 @@ void EpisodeLearner::learn_by_traces(float target, float lambda, bool cut) {
   workspace_->decay_trace(0, cut ? 0 : method_.discount * lambda * next_choice_.weight);
 }
 
-// w += α δ (∇Q(s, a) - γ ∇bootstrap), after Baird (1995).
-void EpisodeLearner::learn_by_residual(float target, bool terminated) {
+// δ = r - R + Q(s', a') - Q(s, a);  R += β δ;  w += α δ ∇Q(s, a)
+void EpisodeLearner::learn_by_average_reward(float target, float second_step) {
+  const size_t output = output_of(choice_.action);
+  const double relative = target - training_.average_reward;
+  training_.average_reward += second_step * (relative - value_now(now_->features, output));
+  learn(now_->features, output, static_cast<float>(relative), 1);
+}
+
+void EpisodeLearner::hand_over(float reward, bool terminated, bool cut) {
+  const Observation before = now_->encoded(function_);
+  memory_->visit(before, now_->legal);
+  for (OpenTransition& open : open_)
+    open.reward += (open.extra_discount *= method_.discount) * reward;
+  open_.push_back({{before.begin(), before.end()}, choice_.action, reward, 1});
+  const auto legal = std::span(next_->legal).first(terminated ? 0 : next_->legal.size());
+  for (; open_.size() >= (cut ? 1 : method_.steps); open_.pop_front()) {
+    const OpenTransition& open = open_.front();
+    memory_->keep({open.before, open.action, open.reward, next_->encoded(function_), legal,
+                   open.extra_discount});
+  }
+  memory_->step(step_size_);
+}
+
+// With ρ the importance ratio, and h = v · x(s) an estimate of δ that learns by v += β ρ (δ - h)
+// x(s):
+//
+//   residual (Baird, 1995)      w += α ρ (δ ∇V(s) - γ δ ∇bootstrap)
+//   GTD2 (Sutton et al., 2009)  w += α ρ (h ∇V(s) - γ h ∇bootstrap)
+//   TDC                         w += α ρ (δ ∇V(s) - γ h ∇bootstrap)
+void EpisodeLearner::learn_by_gradient(float target, bool terminated, float second_step) {
   both_.clear_without_base();
   for (const EncodedObservation* encoded : {now_.get(), next_.get()}) {
     both_.features.append(encoded->features.item(0));
@@ -156,11 +218,16 @@ void EpisodeLearner::learn_by_residual(float target, bool terminated) {
   const float value = value_now(both_, output);
   training_.errors.note(value, target - value);
   const float error = own_weight() * (target - value);
+  float estimate = error;
+  if (twin_space_) {
+    estimate = own_weight() * twin_space_->forward(now_->features)[output];
+    twin_space_->update_output(now_->features, output, error - estimate, second_step);
+  }
   errors_.assign(2 * width_, 0);
-  errors_[output] = error;
+  errors_[output] = method_.backup == Backup::gtd2 ? estimate : error;
 
   float* later = &errors_[width_];
-  const float push = terminated ? 0 : -method_.discount * error;
+  const float push = terminated ? 0 : -method_.discount * estimate;
   if (method_.bootstrap == Bootstrap::state) {
     later[0] = push;
   } else if (method_.bootstrap == Bootstrap::sampled) {
@@ -206,20 +273,20 @@ void EpisodeLearner::learn_by_returns(float reward, bool cut) {
 
 void EpisodeLearner::learn_oldest(size_t count) {
   returns_.resize(end_ - oldest_);
-  // An average of whole returns is weighted importance sampling: the later ratios weigh the
-  // sample, where otherwise they scale the rewards that follow them.
-  const bool weighted = method_.backup != Backup::steps && function_.model->rule() == Rule::average;
+  const bool by_product = method_.importance != Importance::per_decision;
   float later = 0;
   float later_ratios = 1;
   for (size_t index = end_; index-- > oldest_;) {
     auto [action, bootstrap, taken, weight] = steps_[index].next;
-    if (weighted && index + 1 < end_) {
+    if (by_product && index + 1 < end_) {
       later_ratios *= std::exchange(weight, 1);
       steps_[index].weight *= later_ratios;
     }
     later = steps_[index].reward +
             method_.discount * continued(bootstrap, taken, later, index + 1 == end_ ? 0 : weight);
     returns_[index - oldest_] = later;
+    if (method_.importance == Importance::ordinary)
+      returns_[index - oldest_] *= std::exchange(steps_[index].weight, 1);
   }
   if (method_.backup == Backup::first_visit) visited_ = {};
   for (const float target : std::span(returns_).first(count)) {

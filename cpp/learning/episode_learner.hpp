@@ -2,17 +2,20 @@
 // so that one class serves our environments, Gymnasium's, and each lane of a vector of them.
 #pragma once
 
+#include <deque>
 #include <unordered_set>
 
-#include "learning/replay_learner.hpp"
+#include "learning/encoded_observation.hpp"
+#include "learning/training_state.hpp"
 
 namespace tdplay {
 
 class EpisodeLearner {
  public:
-  // Without `replay` it updates the weights itself.
+  // Without a `memory` it updates the weights itself. `twin` is the target network, or gradient
+  // TD's second weights.
   EpisodeLearner(const TaskFunction& function, const ControlMethod& method, TrainingState& training,
-                 ReplayLearner* replay);
+                 TransitionLearner* memory, Model* twin);
 
   uint32_t begin(const TimeStep& time_step, const Clock& clock, Rng& rng);
   // Learns from the last action. The action returned means nothing if the episode is over.
@@ -34,7 +37,17 @@ class EpisodeLearner {
     Choice next;
   };
 
+  // A step whose n-step return is not complete yet.
+  struct OpenTransition {
+    std::vector<float> before;
+    uint32_t action;
+    float reward;
+    float extra_discount;
+  };
+
+  void see(const TimeStep& time_step);
   void choose(const Clock& clock, Rng& rng);
+  size_t explore_at_length(float epsilon, Rng& rng);
   void value_choice(size_t index, const Clock& clock, Rng& rng);
   size_t output_of(uint32_t action) const {
     return method_.bootstrap == Bootstrap::state ? 0 : learning_ + action;
@@ -45,15 +58,18 @@ class EpisodeLearner {
   void learn(const FeatureBatch& features, size_t output, float target, float weight);
 
   void learn_by_traces(float target, float lambda, bool cut);
-  void learn_by_residual(float target, bool terminated);
+  void learn_by_gradient(float target, bool terminated, float second_step);
+  void learn_by_average_reward(float target, float second_step);
+  void hand_over(float reward, bool terminated, bool cut);
   void learn_by_returns(float reward, bool cut);
   void learn_oldest(size_t count);
 
   const TaskFunction& function_;
   const ControlMethod& method_;
   TrainingState& training_;
-  ReplayLearner* replay_;
+  TransitionLearner* memory_;
   std::unique_ptr<Workspace> workspace_;
+  std::unique_ptr<Workspace> twin_space_;
   size_t width_;
   bool needs_chances_;
 
@@ -65,6 +81,8 @@ class EpisodeLearner {
   float step_size_ = 0;
   float old_value_ = 0;  // for true online traces
   uint64_t since_cut_ = 0;
+  uint32_t repeats_left_ = 0;
+  std::deque<OpenTransition> open_;
 
   std::vector<Step> steps_;  // those from `oldest_` to `end_` wait for their returns
   size_t oldest_ = 0;

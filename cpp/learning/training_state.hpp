@@ -52,7 +52,10 @@ struct TrainingState {
   uint64_t rounds = 0;
   Samples pending;  // too few yet for a round
   Samples replay;
-  size_t replay_next = 0;  // the oldest record, once the buffer is full
+  size_t replay_next = 0;     // the oldest record, once the buffer is full
+  double average_reward = 0;  // differential SARSA's estimate
+  double value_scale = 0;     // of a network that normalises its values; 0 until it is known
+  double largest_reward = 0;  // that such a network has met, if it has had no other teacher
   ErrorTally errors;
 };
 

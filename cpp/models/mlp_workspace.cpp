@@ -366,8 +366,13 @@ class MlpWorkspace final : public Workspace {
       // The step that suits embeddings would switch off most of the later layers' units for good.
       constexpr float kLaterShare = 0.2F;
       const float later_step = patterns_ && kRule == Rule::adam ? kLaterShare * step : step;
-      kernels::apply<kRule>(optimizer, later_step, scale, gradient.dense.data() + first_dense,
-                            net_.dense, first_dense, dense_size);
+      const size_t end = first_dense + dense_size;
+      const size_t head = std::clamp(net_.head_weights, first_dense, end);
+      for (const auto& [first, last, factor] :
+           {std::tuple(first_dense, head, 1.0F), std::tuple(head, end, net_.output_step)}) {
+        kernels::apply<kRule>(optimizer, factor * later_step, scale, gradient.dense.data() + first,
+                              net_.dense, first, last - first);
+      }
     });
   }
 

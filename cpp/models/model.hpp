@@ -134,6 +134,7 @@ class Model {
   }
 
   uint64_t adam_updates = 0;
+  float output_step = 1;  // multiplies the step of an MLP's output layer
   // Whatever may change the weights raises this first, so that searches drop what they have kept.
   uint64_t edition = 0;
 

@@ -347,11 +347,19 @@ class Samples:
 class TrainingState:
     def __init__(self, arg0: int, arg1: int, arg2: int) -> None: ...
     @property
+    def average_reward(self) -> float: ...
+    @average_reward.setter
+    def average_reward(self, arg0: float) -> None: ...
+    @property
     def errors(self) -> int: ...
     @property
     def games(self) -> int: ...
     @games.setter
     def games(self, arg0: int) -> None: ...
+    @property
+    def largest_reward(self) -> float: ...
+    @largest_reward.setter
+    def largest_reward(self, arg0: float) -> None: ...
     @property
     def pending(self) -> Samples: ...
     @property
@@ -374,6 +382,10 @@ class TrainingState:
     def steps(self) -> int: ...
     @steps.setter
     def steps(self, arg0: int) -> None: ...
+    @property
+    def value_scale(self) -> float: ...
+    @value_scale.setter
+    def value_scale(self, arg0: float) -> None: ...
 
 class Limits:
     def __init__(
@@ -479,6 +491,8 @@ class BanditLearner:
 
 class ObservationEncoder:
     @staticmethod
+    def planes(arg0: int, arg1: int, arg2: bool) -> ObservationEncoder: ...
+    @staticmethod
     def prototypes(
         arg0: collections.abc.Sequence[Dimension],
         arg1: collections.abc.Sequence[float],
@@ -499,12 +513,23 @@ class ObservationEncoder:
     def active(self) -> int: ...
     def inputs(self) -> int: ...
 
+class NormalizedInputs(ObservationEncoder):
+    def __init__(self, arg0: collections.abc.Sequence[Dimension], arg1: bool) -> None: ...
+    def learn(self, arg0: typing.Annotated[numpy.typing.ArrayLike, numpy.float32]) -> None: ...
+    def scaling(self) -> numpy.typing.NDArray[numpy.float32]: ...
+    def statistics(self) -> numpy.typing.NDArray[numpy.float64]: ...
+
+class RecordLayout:
+    def __init__(self, arg0: int, arg1: int, arg2: bool, arg3: bool) -> None: ...
+    def floats(self) -> int: ...
+    def observation_floats(self) -> int: ...
+
 class TaskFunction:
     def __init__(
         self,
         arg0: Spaces,
         arg1: collections.abc.Callable | None,
-        arg2: int,
+        arg2: RecordLayout,
         arg3: ObservationEncoder,
         arg4: Model,
         arg5: int,
@@ -531,20 +556,50 @@ class Bootstrap(enum.Enum):
 
 class Backup(enum.Enum):
     accumulating: typing.ClassVar[Backup]
+    differential: typing.ClassVar[Backup]
+    dyna: typing.ClassVar[Backup]
     every_visit: typing.ClassVar[Backup]
     first_visit: typing.ClassVar[Backup]
+    gtd2: typing.ClassVar[Backup]
     replacing: typing.ClassVar[Backup]
     replay: typing.ClassVar[Backup]
     residual: typing.ClassVar[Backup]
     steps: typing.ClassVar[Backup]
+    sweeping: typing.ClassVar[Backup]
+    tdc: typing.ClassVar[Backup]
     true_online: typing.ClassVar[Backup]
     @classmethod
     def __new__(cls, value): ...
 
+class Importance(enum.Enum):
+    ordinary: typing.ClassVar[Importance]
+    per_decision: typing.ClassVar[Importance]
+    weighted: typing.ClassVar[Importance]
+    @classmethod
+    def __new__(cls, value): ...
+
+class PlanningPlan:
+    def __init__(self, arg0: int, arg1: float, arg2: float) -> None: ...
+
 class ReplayPlan:
+    @typing.overload
+    def __init__(self) -> None: ...
+    @typing.overload
     def __init__(
-        self, arg0: int, arg1: int, arg2: int, arg3: int, arg4: int, arg5: int, arg6: float
+        self,
+        arg0: int,
+        arg1: int,
+        arg2: int,
+        arg3: int,
+        arg4: int,
+        arg5: int,
+        arg6: float,
+        arg7: float,
+        arg8: float,
+        arg9: bool,
+        arg10: bool,
     ) -> None: ...
+    def ask_for_targets(self, arg0: collections.abc.Callable) -> None: ...
 
 class ControlMethod:
     def __init__(
@@ -561,6 +616,10 @@ class ControlMethod:
         arg9: ActionPolicy,
         arg10: ActionPolicy | None,
         arg11: ReplayPlan,
+        arg12: PlanningPlan,
+        arg13: Importance,
+        arg14: Schedule,
+        arg15: int,
     ) -> None: ...
 
 class Control:
@@ -572,12 +631,14 @@ class Control:
         arg3: TrainingState,
         arg4: Limits,
         arg5: int,
+        arg6: int,
     ) -> None: ...
     def carry_on(self, arg0: Control) -> None: ...
     def has_reached(self, arg0: Limits) -> bool: ...
     def met_masks(self) -> bool: ...
     def returns(self) -> numpy.typing.NDArray[numpy.float32]: ...
     def run(self, arg0: Env, arg1: Limits) -> None: ...
+    def settle(self) -> None: ...
     def step_lanes(
         self,
         arg0: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
@@ -724,7 +785,6 @@ def random_tuples(arg0: View, arg1: int, arg2: int, arg3: int) -> list[list[int]
 def read_moves(
     arg0: Position, arg1: collections.abc.Sequence[str]
 ) -> numpy.typing.NDArray[numpy.uint16]: ...
-def record_floats(arg0: int, arg1: int) -> int: ...
 def record_task(
     arg0: TaskPlayer, arg1: Env, arg2: int, arg3: float, arg4: int
 ) -> tuple[

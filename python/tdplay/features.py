@@ -27,6 +27,7 @@ __all__ = [
     "Kanerva",
     "NTuples",
     "OneHot",
+    "Planes",
     "Raw",
     "StateKeys",
     "Tesauro",
@@ -348,16 +349,51 @@ class Kanerva(TaskFeatures, frozen=True, tag="kanerva"):
 class Raw(TaskFeatures, frozen=True, tag="raw"):
     """The observation's own numbers, with discrete ones one-hot.
 
-    `scale` maps each pair of finite bounds to -1 and 1. `bias` adds an input that is always 1.
+    `scale` maps each pair of finite bounds to -1 and 1. `normalize` scales each number by its
+    statistics in training instead. `bias` adds an input that is always 1.
     """
 
     scale: bool = False
     bias: bool = False
+    normalize: bool = False
 
     def for_task(self, axes: Sequence[Axis]) -> _core.ObservationEncoder:
-        return _core.ObservationEncoder.raw(
-            self._dimensions(axes, bounded=False), self.scale, self.bias
-        )
+        dimensions = self._dimensions(axes, bounded=False)
+        if self.normalize:
+            return _core.NormalizedInputs(dimensions, self.bias)
+        return _core.ObservationEncoder.raw(dimensions, self.scale, self.bias)
+
+
+class Planes(TaskFeatures, frozen=True, tag="planes"):
+    """A grid of `rows` by `columns` cells, whose channels are each on or off, for `Patterns`.
+
+    A cell's state is the last of its channels that is on. Any others have plain inputs.
+    """
+
+    rows: Annotated[int, Meta(ge=1, le=64)]
+    columns: Annotated[int, Meta(ge=1, le=64)]
+    channels_first: bool = False
+
+    def for_task(self, axes: Sequence[Axis]) -> _core.ObservationEncoder:
+        cells = self.rows * self.columns
+        return _core.ObservationEncoder.planes(cells, self._channels(axes), self.channels_first)
+
+    @internal
+    def patterns(self, axes: Sequence[Axis], length: int) -> _core.LocalPatterns:
+        cells, channels = self.rows * self.columns, self._channels(axes)
+        ons = [[(row, 1.0)] for row in range(2 * len(axes))]
+        table = [[[], *ons[at : at + channels]] for at in range(0, len(axes), channels)]
+        table += [[[], on] for on in ons[len(axes) :]]
+        places, states = list(range(cells + len(axes))), list(map(len, table))
+        around: list[list[int]] = [[] for _ in places]
+        view = _core.View("", states, [places], around, [], [], -1, 0, self.rows, self.columns, 1)
+        return _core.LocalPatterns(view, table, len(ons), False, length)
+
+    def _channels(self, axes: Sequence[Axis]) -> int:
+        channels, left = divmod(len(axes), self.rows * self.columns)
+        if left:
+            raise ValueError(f"{len(axes)} numbers do not fill {self.rows} by {self.columns} cells")
+        return channels
 
 
 class Function(Settings, frozen=True, tag="function"):
@@ -389,4 +425,4 @@ class Function(Settings, frozen=True, tag="function"):
 
 
 BoardFeatures = OneHot | Unary | Tesauro | NTuples | StateKeys
-Features = BoardFeatures | Tiles | Bins | RBF | Kanerva | Raw | Function
+Features = BoardFeatures | Tiles | Bins | RBF | Kanerva | Raw | Planes | Function

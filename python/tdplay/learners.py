@@ -4,10 +4,12 @@
 are for tasks. docs/parts.md and docs/tasks.md say which settings belong to which.
 """
 
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
+import numpy as np
 from msgspec import Meta
+from numpy.typing import NDArray
 
 from tdplay import _core, optimizers
 from tdplay._util.settings import (
@@ -24,10 +26,18 @@ from tdplay.schedules import Rate, native_rate, require_probability
 
 __all__ = [
     "DQN",
+    "GTD2",
     "TD",
+    "TDC",
+    "Batch",
+    "Custom",
+    "DifferentialSarsa",
+    "DynaQ",
+    "DynaQPlus",
     "ExpectedSarsa",
     "LambdaReturn",
     "MonteCarlo",
+    "PrioritizedSweeping",
     "QLearning",
     "Replay",
     "Sarsa",
@@ -79,6 +89,7 @@ _TASK_SETTINGS = {
     "costs",
     "horizon",
     "visits",
+    "importance",
     "values",
 }
 
@@ -92,7 +103,18 @@ class TaskRule(NamedTuple):
     lam: Rate = 1.0
     doubled: bool = False
     estimates: int = 1  # of each value, side by side in one model
-    capacity: int = 0  # of a replay buffer, which comes with a target network
+    importance: str | None = None  # a member of _core.Importance
+    second_step_size: Rate = 0.0
+    planning: tuple[int, float, float] = (0, 0, 0)  # steps, bonus and threshold
+
+    @property
+    def has_twin(self) -> bool:
+        """A target network, or gradient TD's second weights."""
+        return self.backup in ("replay", "gtd2", "tdc")
+
+    @property
+    def has_model(self) -> bool:
+        return self.backup in ("dyna", "sweeping")
 
 
 def _multi_step_rule(learner: TD | _ActionValues, bootstrap: str) -> TaskRule:
@@ -115,10 +137,6 @@ class _Learner(Settings, frozen=True, kw_only=True):
     @internal
     def task_rule(self) -> TaskRule:
         raise NotImplementedError
-
-    @internal
-    def replay_plan(self, batch_size: int) -> _core.ReplayPlan:
-        return _core.ReplayPlan(0, 0, 0, 1, 1, 1, 0)
 
     def _validate(self) -> None:
         require_probability("lam", self._lambda())
@@ -228,15 +246,19 @@ class MonteCarlo(_ForBoth, frozen=True, kw_only=True, tag="monte-carlo"):
     """After each game or episode, moves each value towards the discounted result.
 
     On a task it learns the `values` Q or V, from the first of its `visits` or from every one.
+    With a `target` policy, whose ratios to the behaviour multiply to ρ, `importance` chooses
+    between Σ ρ G / n ("ordinary") and Σ ρ G / Σ ρ ("weighted").
     """
 
     exploration: Exploration = "learn"
     replay: Replay | None = None
     visits: Literal["every", "first"] = "every"
     values: Literal["Q", "V"] = "Q"
+    importance: Literal["ordinary", "weighted"] | None = None
 
     def task_rule(self) -> TaskRule:
-        return TaskRule("state" if self.values == "V" else "sampled", f"{self.visits}_visit")
+        bootstrap = "state" if self.values == "V" else "sampled"
+        return TaskRule(bootstrap, f"{self.visits}_visit", importance=self.importance)
 
 
 class _ActionValues(_ForTasks, frozen=True):
@@ -288,30 +310,160 @@ class QLearning(_ActionValues, frozen=True, kw_only=True, tag="q-learning"):
         return rule._replace(doubled=True, estimates=2) if self.double else rule
 
 
-class DQN(_ForTasks, frozen=True, kw_only=True, tag="dqn"):
-    """Q-learning from a replay buffer of `capacity`, towards a target network.
+class GTD2(_ForTasks, frozen=True, kw_only=True, tag="gtd2"):
+    """Learns a linear V that converges off-policy. Second weights v estimate the error:
 
-    After `start` steps, every `every` steps it makes `updates` updates on minibatches. The target
-    is copied every `target_every` steps. The loss is the squared error, so values are means. With
-    `huber` it turns linear at that error, which discounts rare large rewards.
+    v += β ρ (δ - v·x) x;  w += α ρ (x - γ x') v·x
+
+    ρ is the importance ratio of `target`, and β is `second_step_size`.
     """
 
+    target: Policy | None = None
+    step_size: Rate | None = 0.005
+    second_step_size: Rate = 0.05
+
+    def task_rule(self) -> TaskRule:
+        backup = str(self.__struct_config__.tag)
+        return TaskRule("state", backup, second_step_size=self.second_step_size)
+
+
+class TDC(GTD2, frozen=True, kw_only=True, tag="tdc"):
+    """TD(0) with a gradient correction. It is GTD2, but with w += α ρ (δ x - γ x' v·x)."""
+
+
+class DifferentialSarsa(_ForTasks, frozen=True, kw_only=True, tag="differential-sarsa"):
+    """Maximises the average reward R of a task that never ends:
+
+    δ = r - R + Q(s', a') - Q(s, a);  R += β δ
+
+    β is `second_step_size`, and `agent.average_reward` is R.
+    """
+
+    discount: Annotated[float, Meta(ge=1, le=1)] = 1.0
+    second_step_size: Rate = 0.01
+
+    def task_rule(self) -> TaskRule:
+        return TaskRule("sampled", "differential", second_step_size=self.second_step_size)
+
+
+_Updates = Annotated[int, Meta(ge=0, le=10**6)]
+
+
+class DynaQ(_ForTasks, frozen=True, kw_only=True, tag="dyna-q"):
+    """Q-learning that also repeats `planning_steps` random earlier transitions after each step.
+
+    Its model is the last outcome of each state and action.
+    """
+
+    planning_steps: _Updates = 10
+
+    def task_rule(self) -> TaskRule:
+        return TaskRule("best", "dyna", planning=(self.planning_steps, 0, 0))
+
+
+class DynaQPlus(DynaQ, frozen=True, kw_only=True, tag="dyna-q-plus"):
+    """Dyna-Q that plans with r + `bonus` √τ for an action that was last tried τ steps ago."""
+
+    bonus: Positive = 0.001
+
+    def task_rule(self) -> TaskRule:
+        return TaskRule("best", "dyna", planning=(self.planning_steps, self.bonus, 0))
+
+
+class PrioritizedSweeping(_ForTasks, frozen=True, kw_only=True, tag="prioritized-sweeping"):
+    """Plans with Dyna-Q's model, largest |δ| first, and works back to the states that lead there.
+
+    It makes up to `planning_steps` updates after each step, where |δ| is above `threshold`.
+    """
+
+    planning_steps: Annotated[int, Meta(ge=1, le=10**6)] = 10
+    threshold: NonNegative = 0.0
+
+    def task_rule(self) -> TaskRule:
+        return TaskRule("best", "sweeping", planning=(self.planning_steps, 0, self.threshold))
+
+
+class _WithReplay(_ForTasks, frozen=True, kw_only=True):
     capacity: _Capacity = 100_000
     start: NonNegativeInt = 1000
     every: Count = 4
     updates: Annotated[int, Meta(ge=1, le=10**6)] = 1
     target_every: Count = 500
     huber: NonNegative = 0.0
-    double: bool = False
+    n: Annotated[int, Meta(ge=1, le=1000)] = 1
+    priority: Probability = 0.0
+    correction: Probability = 0.5
+    normalize: bool = False
+    packed: bool = False
 
     def task_rule(self) -> TaskRule:
-        return TaskRule("best", "replay", doubled=self.double, capacity=self.capacity)
+        return TaskRule("best", "replay", self.n, doubled=getattr(self, "double", False))
 
-    def replay_plan(self, batch_size: int) -> _core.ReplayPlan:
-        timing = self.start, self.every, self.updates, self.target_every
-        return _core.ReplayPlan(self.capacity, batch_size, *timing, self.huber)
+
+class DQN(_WithReplay, frozen=True, kw_only=True, tag="dqn"):
+    """Q-learning from a replay buffer of `capacity`, towards a target network:
+
+    y = r(1) + γ r(2) + ... + γ^n max Q_target(s', ·)
+
+    After `start` steps, every `every` steps it makes `updates` updates on minibatches. The target
+    is copied every `target_every` steps. docs/tasks.md has the other settings.
+    """
+
+    double: bool = False
+    parallel: bool = False
+
+
+class Batch(NamedTuple):
+    """What a `Custom` rule is given. Each array has a row for each transition."""
+
+    observation: NDArray[np.float32]
+    action: NDArray[np.int64]  # from 0
+    reward: NDArray[np.float32]  # over up to n steps, discounted
+    discount: NDArray[np.float32]  # for the next value: γ^n, or 0 after a true end
+    next_observation: NDArray[np.float32]
+    next_legal: NDArray[np.bool_]  # by action; all true after a true end
+    values: NDArray[np.float32]  # Q(s, ·)
+    next_values: NDArray[np.float32]  # Q(s', ·)
+    next_target_values: NDArray[np.float32]  # the same from the target network
+
+
+class Custom(_WithReplay, frozen=True, tag="custom"):
+    """Your own rule: `function` takes a `Batch`, and returns the target of each Q(s, a).
+
+    The rest is as in `DQN`. A saved agent keeps only the function's name.
+    """
+
+    function: Any
+
+    @internal
+    def targets(self, *columns: NDArray[Any]) -> NDArray[np.float32]:
+        """From the core's flat columns."""
+        before, action, reward, after, kept, *values = columns
+        rows = len(action)
+        before, after, kept, *values = (a.reshape(rows, -1) for a in (before, after, kept, *values))
+        discount = np.float32(self.discount) * kept.max(axis=1)
+        legal = (kept > 0) | ~kept.any(axis=1, keepdims=True)
+        returned = self.function(Batch(before, action, reward, discount, after, legal, *values))
+        result = np.asarray(returned, np.float32)
+        if result.shape != (rows,) or not np.isfinite(result).all():
+            raise ValueError(f"the rule must return {rows} finite targets, not {returned!r}")
+        return result
 
 
 GameLearner = TD | LambdaReturn | MonteCarlo
-TaskLearner = TD | MonteCarlo | Sarsa | ExpectedSarsa | QLearning | DQN
+ReplayLearner = DQN | Custom
+TaskLearner = (
+    TD
+    | MonteCarlo
+    | Sarsa
+    | ExpectedSarsa
+    | QLearning
+    | GTD2
+    | TDC
+    | DifferentialSarsa
+    | DynaQ
+    | DynaQPlus
+    | PrioritizedSweeping
+    | ReplayLearner
+)
 Learner = GameLearner | TaskLearner

@@ -74,14 +74,18 @@ class _Exploring(_Policy, frozen=True, kw_only=True):
 class EpsilonGreedy(_Exploring, frozen=True, tag="epsilon-greedy"):
     """With chance `epsilon` any legal move, else a best one.
 
-    With `others_only`, exploring never picks the greedy move.
+    With `others_only`, exploring never picks the greedy move. On a task, `repeat` lets an
+    exploratory action go on for up to that many steps: n or more with chance 1 / n.
     """
 
     epsilon: Rate = 0.1
     others_only: bool = False
+    repeat: Annotated[int, Meta(ge=1, le=10**6)] = 1
 
     def _validate(self) -> None:
         require_probability("epsilon", self.epsilon)
+        if self.others_only and self.repeat > 1:
+            raise ValueError("an action that is repeated may become greedy: drop others_only")
 
     def native(self) -> _core.Policy:
         return _core.Policy.epsilon_greedy(

@@ -30,7 +30,7 @@ class Backend:
     model: _core.Model
     training: _core.TrainingState
     index: _core.StateIndex | None = None
-    target: _core.Model | None = None  # DQN's
+    target: _core.Model | None = None  # DQN's, or gradient TD's second weights
     patterns: _core.LocalPatterns | None = None
     support: Support | None = None  # of the logs that it was fitted to
     replay_capacity = 0
@@ -89,7 +89,10 @@ class Backend:
             raise ValueError("a regressor keeps its own weights: see agent.estimator")
         views = {name: arrays[0] for name, arrays in self.model.tensors().items()}
         views["layer0.weight"] = views["layer0.weight"][: self.inputs()]
-        return views
+        # Weights mean nothing without the scaling of their inputs.
+        return views | {
+            name: view for name, view in self.statistics().items() if view.dtype == np.float32
+        }
 
     def set_weights(self, weights: Mapping[str, ArrayLike]) -> None:
         with self.lock:
@@ -112,6 +115,10 @@ class Backend:
 
     def layout(self) -> dict[str, str]:
         """What the weights rely on in a user's game, with a checksum for anything long."""
+        return {}
+
+    def statistics(self) -> dict[str, NDArray[Any]]:
+        """Writable views of what it has learnt beside its weights."""
         return {}
 
     def current_support(self) -> Support | None:

@@ -29,6 +29,8 @@ class GameBackend(Backend):
         features, model, learner = config.features, config.model, config.learner
         learner.require_fit_for(game=True)
         assert isinstance(learner, GameLearner)
+        if getattr(config.policy, "repeat", 1) > 1:
+            raise ValueError("the policy's setting 'repeat' is not for games")
         if not isinstance(features, BoardFeatures):
             raise ValueError(f"{type(features).__name__} is not an encoder for games")
         if isinstance(features, StateKeys) != isinstance(model, Table):

@@ -20,6 +20,7 @@ from tdplay.envs import Spec
 from tdplay.experience import Games, Transitions
 from tdplay.experience._transitions import require_same_task
 from tdplay.games import Game
+from tdplay.learners import Custom, DifferentialSarsa
 from tdplay.schedules import Rate, native_rate, spans_budget
 
 
@@ -95,6 +96,8 @@ def fit(
     backend.training.rounds += 1  # so that a second fit shuffles in another order
     rng = np.random.default_rng([backend.seed, backend.training.rounds])
     if isinstance(backend, TaskBackend):
+        if isinstance(learner := backend.learner, Custom | DifferentialSarsa):
+            raise ValueError(f"fitted Q iteration has no form for {type(learner).__name__}")
         batch = require_transitions(data, backend.spec)
         iterations = iterations or (10_000 if model.is_exact else 100)
         # Two passes over a short log are too few updates to move a model.

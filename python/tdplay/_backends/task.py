@@ -3,7 +3,7 @@
 import dataclasses
 import itertools
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -11,23 +11,27 @@ import msgspec
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tdplay import _core, envs
+from tdplay import _core, envs, optimizers
 from tdplay._backends.base import FLOAT_BYTES, Backend
 from tdplay._backends.support import Flags, Support, cells_are_inputs, cells_of, is_tabular
+from tdplay._backends.task_method import (
+    check_method,
+    native_method,
+    normalizes_values,
+    record_layout,
+    target_policy,
+)
 from tdplay._backends.training import Episodes, Report, Run, Trainer
-from tdplay._util.settings import Count, NonNegativeInt, checked, require_function
+from tdplay._util.settings import Count, NonNegativeInt, checked
+from tdplay._util.system import usable_cores
 from tdplay.config import Config
 from tdplay.envs import Env, Spec
 from tdplay.envs._base import Step, native_spaces, split_mask
-from tdplay.features import Bins, Function, OneHot, Raw, StateKeys, TaskFeatures
+from tdplay.features import Bins, Function, OneHot, Planes, Raw, StateKeys, TaskFeatures
 from tdplay.games import Position
 from tdplay.learners import QLearning, TaskLearner
 from tdplay.models import MLP, Linear, Patterns, Table
-from tdplay.optimizers import SGD
-from tdplay.policies import Given, Greedy, Policy, Uniform
-from tdplay.schedules import native_rate
-
-_LINEAR_BATCH = 32
+from tdplay.policies import Greedy
 
 
 class _OpenEpisode(NamedTuple):
@@ -56,16 +60,20 @@ class TaskBackend(Backend):
                 "a task's values have no bounds, so the model's output must be 'identity'"
             )
         if isinstance(model, Patterns):
-            raise ValueError("the 'patterns' model is for games: use an MLP")
-        self._settle(config, "adam" if isinstance(model, MLP) else "sgd", "identity")
+            if not isinstance(features, Planes):
+                raise ValueError("on a task, the 'patterns' model takes 'planes' features")
+            self.patterns = features.patterns(spec.axes, model.length)
+        self.rule = rule = learner.task_rule()
+        for_table: optimizers.Name = "average" if rule.importance else "sgd"
+        self._settle(config, "adam" if isinstance(model, MLP) else for_table, "identity")
         self.spec, self.learner = spec, learner
         self.sign = -1 if learner.costs else 1
-        self.rule = rule = learner.task_rule()
         self.bootstrap, self.estimates = rule.bootstrap, rule.estimates
-        self._check_method()
+        check_method(self.config, rule, spec)
 
         encoder = _encoder(features, spec)
-        self._encoded = features.size if isinstance(features, Function) else len(spec.axes)
+        self.normalizer = encoder if isinstance(encoder, _core.NormalizedInputs) else None
+        self._layout = record_layout(self.config, rule, spec)
         outputs = 1 if self.bootstrap == "state" else spec.actions * self.estimates
         if (
             isinstance(model, Table)
@@ -74,16 +82,18 @@ class TaskBackend(Backend):
             raise ValueError(
                 f"a table of {encoder.inputs():,} states does not fit in {model.megabytes} MB"
             )
-        self.replay_capacity = rule.capacity
-        record_bytes = FLOAT_BYTES * _core.record_floats(self._encoded, spec.actions)
+        self.replay_capacity = getattr(learner, "capacity", 0)
+        record_bytes = FLOAT_BYTES * self._layout.floats()
         self._build_model(
             self.config.model, encoder.inputs(), encoder.active(), outputs, 1, record_bytes
         )
-        self.target = self.model.twin() if rule.capacity else None
+        if rule.has_model:  # it grows only with the states that are met, so it was not set aside
+            self.replay_capacity = encoder.inputs() * spec.actions
+        self.target = self.model.twin() if rule.has_twin else None
         self.function = _core.TaskFunction(
             native_spaces(spec),
             features.transform() if isinstance(features, Function) else None,
-            self._encoded,
+            self._layout,
             encoder,
             self.model,
             self.estimates,
@@ -92,30 +102,15 @@ class TaskBackend(Backend):
         self.training = _core.TrainingState(record_bytes, 0, seed)
         self._idle_players: dict[tuple[bool, bool], _core.TaskPlayer] = {}
 
-    def _method(self) -> _core.ControlMethod:
-        learner, model, rule = self.learner, self.config.model, self.rule
-        return _core.ControlMethod(
-            _core.Bootstrap[rule.bootstrap],
-            _core.Backup[rule.backup],
-            rule.doubled,
-            rule.steps,
-            native_rate(rule.lam),
-            native_rate(self.config.learner.step_size or 0.0),
-            learner.discount,
-            self.sign,
-            learner.horizon or 0,
-            self.config.policy.for_task(self.spec),
-            self._target_policy(),
-            learner.replay_plan(model.batch_size if isinstance(model, MLP) else _LINEAR_BATCH),
-        )
-
     def player(self, acts: bool) -> _core.TaskPlayer:
         """V alone cannot choose an action, so such an agent follows the policy it evaluates."""
         if self.needs_support():
             return self.reader(self._supported_values()).player(acts)
         followed = None
         if acts and self.bootstrap == "state":
-            followed = self._target_policy() or self.config.policy.for_task(self.spec)
+            followed = target_policy(self.config, self.spec) or self.config.policy.for_task(
+                self.spec
+            )
         return _core.TaskPlayer(self.function, followed)
 
     def needs_support(self) -> bool:
@@ -176,36 +171,27 @@ class TaskBackend(Backend):
     def restore_records(self, samples: _core.Samples, records: NDArray[Any]) -> None:
         samples.restore(None, records)
         numbers = records.view(np.float32).reshape(-1, samples.record_size() // FLOAT_BYTES)
-        actions = numbers[:, 2 * self._encoded]
-        if not (
-            np.isfinite(numbers).all() and ((actions >= 0) & (actions < self.spec.actions)).all()
-        ):
+        tails = numbers[:, 2 * self._layout.observation_floats() :]
+        floats = tails if getattr(self.learner, "packed", False) else numbers
+        is_sound = np.isfinite(floats).all() and (tails[:, 2:] >= 0).all()
+        if not (is_sound and ((tails[:, 0] >= 0) & (tails[:, 0] < self.spec.actions)).all()):
             raise ValueError("its replay buffer holds an impossible transition")
 
-    def _target_policy(self) -> _core.ActionPolicy | None:
-        target: Policy | None = getattr(self.learner, "target", None)
-        if name := _lost_function(target):
-            require_function(name, "learner")
-        return None if target is None else target.for_task(self.spec)
+    def statistics(self) -> dict[str, NDArray[Any]]:
+        if not (inputs := self.normalizer):
+            return {}
+        return {"inputs.statistics": inputs.statistics(), "inputs.scaling": inputs.scaling()}
 
-    def _check_method(self) -> None:
-        learner, policy = self.config.learner, self.config.policy
-        traces = getattr(learner, "traces", "accumulating")
-        target = getattr(learner, "target", None)
-        if traces != "accumulating" and isinstance(self.config.model, MLP):
-            raise ValueError(f"{traces} traces need a table or a linear model")
-        if traces == "true-online" and (target or not isinstance(learner.optimizer, SGD)):
-            raise ValueError("true-online traces need the 'sgd' optimizer, and no target policy")
-        for each in filter(None, (policy, target)):
-            # A loaded agent can be used without the functions that it was trained with.
-            if not _lost_function(each):
-                each.for_task(self.spec)
-        fixed = all(isinstance(each, Given | Uniform) for each in (policy, target or policy))
-        if self.bootstrap == "state" and self.spec.actions > 1 and not fixed:
-            raise ValueError(
-                "V alone cannot choose among actions, so it needs a policy to evaluate: "
-                "policies.Given(...) or policies.Uniform()"
-            )
+    def set_weights(self, weights: Mapping[str, ArrayLike]) -> None:
+        super().set_weights(weights)
+        if weights:
+            self.keep_values()
+
+    def keep_values(self) -> None:
+        """Its values come from elsewhere, so training must not start by setting their scale."""
+        if normalizes_values(self.config):
+            self.training.value_scale = self.training.value_scale or 1
+            self.training.largest_reward = 0
 
     @property
     def env(self) -> Env:
@@ -219,7 +205,7 @@ class TaskBackend(Backend):
         return self.attached_env
 
     def act(self, observation: Any, mask: ArrayLike | None) -> int:
-        observation, mask = split_mask(observation, mask)
+        observation, mask = self._split(observation, mask)
         with self.lock:  # as borrowed_player, which would cost more than the rest of this call
             kind = True, self.needs_support()
             player = self._idle_players.pop(kind, None) or self.player(acts=True)
@@ -232,7 +218,7 @@ class TaskBackend(Backend):
         return self.spec.first_action + action
 
     def values(self, observation: Any, mask: ArrayLike | None) -> NDArray[np.float32]:
-        observation, mask = split_mask(observation, mask)
+        observation, mask = self._split(observation, mask)
         with self.borrowed_player(acts=False) as player:
             outputs = (
                 np.array([player.outputs(state) for state in self._states()])
@@ -253,7 +239,7 @@ class TaskBackend(Backend):
     def encode(self, observation: Any) -> NDArray[np.float32]:
         with self.lock:
             player = _core.TaskPlayer(self.function, None)
-            return player.inputs(split_mask(observation, None)[0])
+            return player.inputs(self._split(observation, None)[0])
 
     def evaluate(self, episodes: int, seed: int, env: Any, max_steps: int) -> Episodes:
         seed, episodes = checked("seed", seed, NonNegativeInt), checked("episodes", episodes, Count)
@@ -265,6 +251,13 @@ class TaskBackend(Backend):
             native = chosen.for_evaluation(seed, spared, idle=not self.is_training)
             returns, lengths = zip(*player.play(native, episodes, max_steps, seed), strict=True)
         return Episodes(np.array(returns), np.array(lengths))
+
+    def _split(self, observation: Any, mask: ArrayLike | None) -> tuple[Any, ArrayLike | None]:
+        observation, mask = split_mask(observation, mask)
+        if isinstance(observation, dict) and tuple(sorted(map(str, observation))) != self.spec.keys:
+            expected = f"the keys {list(self.spec.keys)}" if self.spec.keys else "no keys"
+            raise ValueError(f"an observation has {expected}, not {list(observation)}")
+        return observation, mask
 
     def note_masks(self, met: bool) -> None:
         if met:
@@ -321,8 +314,11 @@ class TaskBackend(Backend):
     ) -> Trainer:
         env = self.env
         env.adopt_moments(self.spec)
+        threads = run.threads or (usable_cores() if run.unit == "seconds" else 1)
+        threads = min(threads, 2 if getattr(self.learner, "parallel", False) else 1)
+        method = native_method(self.config, self.rule, self.spec)
         control = _core.Control(
-            self.function, self._method(), self.target, self.training, run.limits(), env.num_envs
+            self.function, method, self.target, self.training, run.limits(), env.num_envs, threads
         )
         self._watch_training()
         left, self._open = self._open, None
@@ -339,6 +335,7 @@ class TaskBackend(Backend):
                 train(control, self.training, pause)
             finally:
                 self.note_masks(control.met_masks())
+                control.settle()
             self.spec = env.with_moments(self.spec)
 
         def completed(report: Report) -> Report:
@@ -346,19 +343,13 @@ class TaskBackend(Backend):
                 self._open = _OpenEpisode(env, env.footprint(), train, control)
             return dataclasses.replace(report, returns=control.returns())
 
-        return Trainer(run_slice, completed=completed)
+        return Trainer(run_slice, threads, completed)
 
     def subject(self) -> Spec:
         return self.spec
 
     def attachment(self) -> Any:
         return None if self.attached_env and self.attached_env.spec.by_name else self.attached_env
-
-
-def _lost_function(policy: Policy | None) -> str | None:
-    """The name that a file kept in place of the policy's function."""
-    held = getattr(policy, "function", getattr(policy, "policy", None))
-    return held if isinstance(held, str) else None
 
 
 def _encoder(features: object, spec: Spec) -> _core.ObservationEncoder:

@@ -171,6 +171,11 @@ class NativeModel(ValueModel):
         steps: list[float],
         rng: np.random.Generator,
     ) -> None:
+        if isinstance(task := self.backend, TaskBackend):
+            with task.lock:
+                task.keep_values()
+                if task.normalizer and not task.normalizer.statistics().any():
+                    task.normalizer.learn(observations)
         rows = self.rows(observations)
         wanted = (targets - self._offset).astype(np.float32)
         chosen = np.zeros(len(targets), np.int64) if actions is None else actions

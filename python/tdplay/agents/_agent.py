@@ -407,6 +407,13 @@ class TaskAgent(Agent):
         """The environment. A loaded agent makes it again if its name is enough."""
         return self.backend.env
 
+    @property
+    def average_reward(self) -> float:
+        """What `DifferentialSarsa` estimates that a step pays."""
+        if self.backend.rule.backup != "differential":
+            raise AttributeError("only DifferentialSarsa learns an average reward")
+        return self.backend.sign * self.backend.training.average_reward
+
     def act(self, observation: Any, mask: ArrayLike | None = None) -> int:
         """The greedy action among those that `mask` allows, as the environment spells it.
 

@@ -25,7 +25,16 @@ from tdplay.models import MLP
 FORMAT = Format("tdplay-agent", 1, "agent")
 
 _FIRST_LAYER = "layer0.weight"
-_COUNTERS = ("games", "steps", "seconds", "rounds", "replay_next")
+_COUNTERS = (
+    "games",
+    "steps",
+    "seconds",
+    "rounds",
+    "replay_next",
+    "average_reward",
+    "value_scale",
+    "largest_reward",
+)
 
 
 class Counters(msgspec.Struct, forbid_unknown_fields=True):
@@ -37,6 +46,9 @@ class Counters(msgspec.Struct, forbid_unknown_fields=True):
     adam_updates: NonNegativeInt
     clock_hand: NonNegativeInt
     doublings: Annotated[int, msgspec.Meta(ge=0, le=MOST_DOUBLINGS)] = 0
+    average_reward: float = 0.0
+    value_scale: NonNegative = 0.0
+    largest_reward: NonNegative = 0.0
 
 
 class Header(msgspec.Struct, forbid_unknown_fields=True):
@@ -71,7 +83,7 @@ def _weight_views(backend: Backend) -> Arrays:
     tensors = backend.model.tensors()
     if backend.target:
         tensors |= {f"{name}.target": views for name, views in backend.target.tensors().items()}
-    return {
+    return backend.statistics() | {
         name + suffix: view
         for name, views in tensors.items()
         for suffix, view in zip(("", ".slot0", ".slot1"), views, strict=False)
@@ -148,7 +160,7 @@ def restore(backend: Backend, snapshot: Snapshot) -> None:
             view[random_rows] = 0
             view[rows] = take(name, np.float32, (len(rows), view.shape[1]))
         else:
-            view[:] = take(name, np.float32, view.shape)
+            view[:] = take(name, view.dtype.type, view.shape)
     if "support.cells" in arrays and isinstance(spec := snapshot.header.game, Spec):
         cells = take("support.cells", np.uint64)
         logged = take("support.logged", np.bool_, (len(cells), spec.actions))
@@ -183,7 +195,7 @@ def _require_layout(saved: dict[str, str], given: dict[str, str]) -> None:
 
 
 def _are_finite(arrays: Iterable[Piece]) -> bool:
-    floats = (array for array in arrays if array.dtype == np.float32)
+    floats = (array for array in arrays if array.dtype.kind == "f")
     return all(np.isfinite(block).all() for block in in_blocks(floats))
 
 

@@ -10,11 +10,12 @@ from msgspec.structs import replace
 
 from tdplay._util.settings import parsed, plain, suggestion
 from tdplay._util.system import PathLike
-from tdplay.features import Features, OneHot, StateKeys, Unary
+from tdplay.features import Features, OneHot, Planes, StateKeys, Unary
 from tdplay.learners import Learner
 from tdplay.models import Linear, Model, Patterns, Table
 from tdplay.policies import Policy, PolicyFunction, as_policy
 
+_FOR_PATTERNS = OneHot | Unary | Planes
 _PARTS = {"features": Features, "model": Model, "learner": Learner, "policy": Policy}
 
 
@@ -54,11 +55,11 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             features = self.features
             if model is not None and isinstance(model, Table) != isinstance(features, StateKeys):
                 features = StateKeys() if isinstance(model, Table) else OneHot()
-            if isinstance(model, Patterns) and not isinstance(features, OneHot | Unary):
+            if isinstance(model, Patterns) and not isinstance(features, _FOR_PATTERNS):
                 features = OneHot(per_side=True)
         if model is None:
             model = self.model
-            if isinstance(model, Patterns) and not isinstance(features, OneHot | Unary):
+            if isinstance(model, Patterns) and not isinstance(features, _FOR_PATTERNS):
                 model = Linear()
             if isinstance(model, Table) != isinstance(features, StateKeys):
                 model = Table() if isinstance(features, StateKeys) else Linear()

@@ -17,13 +17,13 @@ from tdplay.config._game_defaults import (
     has_grid,
     suits_blocks,
 )
-from tdplay.config._ranges import fitted_to_range
+from tdplay.config._task_defaults import fitted_to_range, with_affordable_replay, with_patterns
 from tdplay.envs import Env, Spec
-from tdplay.features import Features
+from tdplay.features import Features, Tiles
 from tdplay.games.catalogue import ANY_GAME
 from tdplay.games.user_games import small_game
-from tdplay.learners import DQN, Learner
-from tdplay.models import MLP, Model
+from tdplay.learners import Learner, ReplayLearner
+from tdplay.models import MLP, Model, Patterns
 
 _PRESETS = Path(__file__).parents[1] / "presets"
 
@@ -94,16 +94,20 @@ def task_preset(
     if name == "default":
         bounded = all(None not in (axis.low, axis.high) for axis in spec.axes)
         if (isinstance(model, MLP) and learner is None) or (
-            isinstance(learner, DQN) and model is None
+            isinstance(learner, ReplayLearner) and model is None
         ):
             name = "dqn"
         elif name not in files:
             small = spec.states is not None and spec.states * spec.actions <= 10**6
             name = "table" if small else "tiles" if bounded and len(spec.axes) <= 4 else "dqn"
     chosen = parsed(read_toml(files[name]), Config)
-    if isinstance(task, Spec) or spec.twin or features is not None:
+    if isinstance(task, Spec) or spec.twin:
         return chosen
-    return replace(chosen, features=fitted_to_range(chosen.features, task))
+    if features is None and isinstance(chosen.features, Tiles):
+        return replace(chosen, features=fitted_to_range(chosen.features, task))
+    if name == "dqn" and features is None and (model is None or isinstance(model, Patterns)):
+        chosen = with_patterns(chosen, task)
+    return with_affordable_replay(chosen, task)
 
 
 def game_preset(game: games.Game, name: str = "default", changed: Mapping[str, Any] = {}) -> Config:

@@ -9,7 +9,16 @@ from tdplay import _core
 from tdplay.envs._base import BuiltIn, Env, Spec
 from tdplay.envs.bandit import Bandit
 from tdplay.envs.mdp import MDP
-from tdplay.envs.textbook import baird, cliff_walking, frozen_lake, grid, random_walk, windy_grid
+from tdplay.envs.textbook import (
+    access_control,
+    baird,
+    cliff_walking,
+    dyna_maze,
+    frozen_lake,
+    grid,
+    random_walk,
+    windy_grid,
+)
 
 __all__ = [
     "MDP",
@@ -17,8 +26,10 @@ __all__ = [
     "BuiltIn",
     "Env",
     "Spec",
+    "access_control",
     "baird",
     "cliff_walking",
+    "dyna_maze",
     "env",
     "frozen_lake",
     "grid",
@@ -68,6 +79,8 @@ _BUILT_IN: dict[str, Callable[[], BuiltIn]] = {
     "windy-grid": windy_grid,
     "random-walk": random_walk,
     "baird": baird,
+    "dyna-maze": dyna_maze,
+    "access-control": access_control,
     "bandit": Bandit,
 }
 

@@ -76,6 +76,7 @@ class Spec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     masked: bool = False  # whether the agent learnt where a mask ruled actions out
     observation_moments: Moments | None = None
     return_moments: Moments | None = None
+    keys: tuple[str, ...] = ()  # of an observation that is a dict, sorted
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Spec) and self._task() == other._task()
@@ -106,6 +107,8 @@ class Env(metaclass=HidesInternals):
 
     spec: Spec
     num_envs = 1
+    shape: tuple[int, ...] = ()  # of its observations, if they are arrays
+    shows_bytes = False  # whether its observations are whole numbers from 0 to 255
 
     @property
     def name(self) -> str:
@@ -271,13 +274,15 @@ def native_spaces(spec: Spec) -> _core.Spaces:
 
 def split_mask(observation: Any, mask: ArrayLike | None) -> tuple[Any, ArrayLike | None]:
     """Some observations are dictionaries that carry their own mask."""
-    if isinstance(observation, dict) and observation.keys() >= {"observation", "action_mask"}:
+    if isinstance(observation, dict) and observation.keys() == {"observation", "action_mask"}:
         return observation["observation"], observation["action_mask"] if mask is None else mask
     return observation, mask
 
 
 def flattened(observations: Any, rows: int) -> Any:
-    """A row of numbers for each observation, with the parts of a tuple side by side."""
+    """A row of numbers for each observation, with the parts of a tuple or a dict side by side."""
+    if isinstance(observations, dict):
+        observations = tuple(observations[key] for key in sorted(observations))
     if isinstance(observations, tuple):
         return np.hstack([flattened(part, rows) for part in observations])
     return np.reshape(observations, (rows, -1))

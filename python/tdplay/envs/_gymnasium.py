@@ -68,10 +68,13 @@ def _axes(space: Any) -> Iterator[Axis]:
     elif isinstance(space, spaces.Tuple):
         for part in space.spaces:
             yield from _axes(part)
+    elif isinstance(space, spaces.Dict):
+        for key in sorted(space):  # as Gymnasium orders a plain dict
+            yield from _axes(space[key])
     else:
         raise ValueError(
             f"observations of {space} are not supported: use Discrete, MultiDiscrete, MultiBinary, "
-            "Box or a Tuple of them, for example through gymnasium.wrappers.FlattenObservation"
+            "Box, or a Tuple or Dict of them, or wrap it in gymnasium.wrappers.FlattenObservation"
         )
 
 
@@ -84,8 +87,9 @@ def spec_of_spaces(name: str, observations: Any, actions: Any) -> Spec:
         raise ValueError(
             f"actions of {actions} are not supported: value methods need Discrete ones"
         )
-    axes = tuple(_axes(observations["observation"] if _is_masked(observations) else observations))
-    return Spec(name, axes, int(actions.n), int(actions.start))
+    seen = observations["observation"] if _is_masked(observations) else observations
+    keys = sorted(map(str, seen)) if isinstance(seen, spaces.Dict) else ()
+    return Spec(name, tuple(_axes(seen)), int(actions.n), int(actions.start), keys=tuple(keys))
 
 
 def _playable(env: Any) -> Any:
@@ -102,6 +106,12 @@ class _Single(Env):
     def __init__(self, env: Any, observations: Any, actions: Any) -> None:
         self._env = env
         self._masked = _is_masked(observations)
+        seen = observations["observation"] if self._masked else observations
+        self.shape = seen.shape or ()
+        self.shows_bytes = isinstance(seen, spaces.MultiBinary) or seen.dtype in (
+            np.uint8,
+            np.bool_,
+        )
         name = env.spec.id if env.spec else type(env.unwrapped).__name__
         if env.observation_space != env.unwrapped.observation_space:
             name = f"wrapped {name}"

@@ -1,5 +1,7 @@
 """Small MDPs: grid worlds from a text map, and the examples of Sutton and Barto (2018)."""
 
+import itertools
+import math
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -96,6 +98,32 @@ def windy_grid() -> MDP:
     return grid(
         ["." * 10] * 3 + ["S......G.."] + ["." * 10] * 3, wind=[0, 0, 0, 1, 1, 1, 2, 2, 1, 0]
     )
+
+
+def dyna_maze() -> MDP:
+    """Example 8.1. Only the goal pays, and the shortest way to it is 14 steps."""
+    rows = [".......#G", "..#....#.", "S.#....#.", "..#......", ".....#...", "........."]
+    return grid(rows, step_reward=0, rewards={"G": 1})
+
+
+def access_control() -> MDP:
+    """Example 10.2, which never ends. Action 1 gives one of ten servers to the next customer, who
+    pays 1, 2, 4 or 8, and action 0 turns the customer away. Each busy server then comes free with
+    chance 0.06. The state is 4 times the free servers, plus the customer's rank from 0 to 3.
+    """
+    servers, ranks, release = 10, 4, 0.06
+
+    def rows() -> Iterator[tuple[float, ...]]:
+        for free, rank, action in itertools.product(range(servers + 1), range(ranks), (0, 1)):
+            served = min(action, free)
+            busy = servers - free + served
+            for freed, next_rank in itertools.product(range(busy + 1), range(ranks)):
+                chance = math.comb(busy, freed) * release**freed * (1 - release) ** (busy - freed)
+                after = ranks * (free - served + freed) + next_rank
+                yield ranks * free + rank, action, after, chance / ranks, served * 2**rank, 1
+
+    start = np.repeat(np.arange(servers + 1) == servers, ranks) / ranks
+    return MDP.from_rows(list(rows()), start=start, name="access-control")
 
 
 def frozen_lake(text: str | Sequence[str] = ("SFFF", "FHFH", "FFFH", "HFFG")) -> MDP:

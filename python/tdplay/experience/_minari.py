@@ -9,7 +9,7 @@ from tdplay import envs
 from tdplay._util.system import require_package
 from tdplay._util.tensor_files import Arrays
 from tdplay.envs import Spec
-from tdplay.envs._base import flattened
+from tdplay.envs._base import flattened, split_mask
 from tdplay.envs._gymnasium import spec_of_spaces
 from tdplay.envs.mdp import WATCHING_WRAPPERS
 from tdplay.experience._arrays import UNNAMED, checked_columns
@@ -63,8 +63,8 @@ def _is_plain(dataset: Any) -> bool:
 def _columns(episode: Any) -> Arrays:
     """An episode of T actions has T + 1 observations."""
     observations, masks = episode.observations, (episode.infos or {}).get("action_mask")
-    if isinstance(observations, dict):
-        observations, masks = observations["observation"], observations["action_mask"]
+    observations, own_masks = split_mask(observations, None)
+    masks = masks if own_masks is None else np.asarray(own_masks)
     states = flattened(observations, len(episode.actions) + 1)
     columns = {
         "state": states[:-1],

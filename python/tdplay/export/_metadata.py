@@ -15,6 +15,10 @@ _TASK_ENCODING = (
     "A row of inputs is agent.encode(observation): the observation that tdplay.task describes, "
     "through the encoder that tdplay.features describes."
 )
+_SCALING = (
+    " A continuous number x at place i becomes (x - tdplay.scaling[0][i]) * tdplay.scaling[1][i], "
+    "clipped to within 10 of 0."
+)
 _CELLS = (
     "Cells are seen by the side to move, in the view that tdplay.features names; tdplay.states "
     "counts each cell's states. The mover is 0 for the first player and 1 for the second. "
@@ -42,6 +46,8 @@ def metadata(agent: Agent) -> dict[str, str]:
         entries |= {"states": agent.backend.view.states, **_board_encoding(agent)}
     else:
         entries |= {"encoding": _TASK_ENCODING, "task": plain(agent.spec)}
+        if (scaling := agent.backend.statistics().get("inputs.scaling")) is not None:
+            entries |= {"encoding": _TASK_ENCODING + _SCALING, "scaling": scaling.tolist()}
     return {f"tdplay.{key}": msgspec.json.encode(value).decode() for key, value in entries.items()}
 
 

@@ -21,7 +21,19 @@ from tdplay.sweeps._job import Attachment, Job
 
 _MOST_RUNS = 100_000
 # Settings that came after 0.1.0. At these values they must not rename the runs of a saved sweep.
-_LATER_DEFAULTS = [("exploring_starts", False), ("symmetries", False)]
+_LATER_DEFAULTS = [
+    *(
+        (name, False)
+        for name in ("exploring_starts", "symmetries", "normalize", "packed", "parallel")
+    ),
+    ("repeat", 1),
+    ("priority", 0.0),
+    ("correction", 0.5),
+]
+_LATER_DEFAULTS_BY_TABLE = {
+    "dqn": ("n", 1),
+    "search": ("start", 0.0),
+}  # other tables had these names
 
 
 def as_text(value: Any) -> str:
@@ -117,8 +129,9 @@ def _fingerprint(settings: Layer, attachments: Mapping[str, Attachment]) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
-def _without_later_defaults(table: Any) -> Any:
+def _without_later_defaults(table: Any, title: str = "") -> Any:
     if not isinstance(table, dict):
         return table
-    kept = (item for item in table.items() if item not in _LATER_DEFAULTS)
-    return {name: _without_later_defaults(value) for name, value in kept}
+    later = [*_LATER_DEFAULTS, _LATER_DEFAULTS_BY_TABLE.get(table.get("type", title))]
+    kept = (item for item in table.items() if item not in later)
+    return {name: _without_later_defaults(value, name) for name, value in kept}
