@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from bench import connectx, fitting, older, search, small_games, thresholds
+from bench import connectx, fitting, older, search, small_games, thresholds, unseen_tasks
 from bench.judges import tictactoe
 from bench.results import Result, Score, Target
 from bench.training import THREADS, train_default
@@ -33,6 +33,13 @@ ROWS: dict[str, Callable[[Settings], Iterator[Result]]] = {
     "older-search": search.against_older,
     "small-games": lambda settings: small_games.scores(settings.seeds()),
     "tasks": lambda settings: thresholds.scores(settings.seeds(10)),
+    "scales": lambda settings: unseen_tasks.scales(settings.seeds(10)),
+    "mountain-car": lambda settings: unseen_tasks.mountain_car(settings.seeds(10)),
+    "lander": lambda settings: unseen_tasks.lander(settings.seeds(10)),
+    "lander-race": lambda settings: unseen_tasks.lander_race(settings.seeds()),
+    "minatar": lambda settings: unseen_tasks.arcade(
+        settings.seeds(), *settings.seconds[:1] or [300]
+    ),
     "extra-trees": lambda settings: fitting.on_one_core(fitting.extra_trees, settings.seeds()),
     "nfq": lambda settings: fitting.on_one_core(fitting.neural_fitted_q, settings.seeds()),
     "distillation": lambda settings: fitting.on_one_core(fitting.distillation, settings.seeds()),

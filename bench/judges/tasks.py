@@ -1,16 +1,22 @@
 """Greedy play in Gymnasium's own environments, through `agent.act` alone."""
 
 import statistics
-from typing import Any
+from typing import Any, Protocol
 
 import gymnasium
 
 from tdplay import TaskAgent
 
 
-def mean_return(agent: TaskAgent, episodes: int) -> float:
+class Actor(Protocol):
+    name: str
+
+    def act(self, observation: Any, mask: Any = None, /) -> int: ...
+
+
+def mean_return(agent: Actor, episodes: int, env: Any = None) -> float:
     """Over episodes whose starts are seeded by their numbers."""
-    env = gymnasium.make(agent.name)
+    env = gymnasium.make(agent.name) if env is None else env
     return statistics.fmean(_play(agent, env, *env.reset(seed=seed)) for seed in range(episodes))
 
 
@@ -26,7 +32,7 @@ def taxi_return(agent: TaskAgent) -> float:
     return statistics.fmean(returns)
 
 
-def _play(agent: TaskAgent, env: Any, observation: Any, info: dict[str, Any]) -> float:
+def _play(agent: Actor, env: Any, observation: Any, info: dict[str, Any]) -> float:
     total = 0.0
     while True:
         action = agent.act(observation, info.get("action_mask"))
