@@ -127,14 +127,17 @@ class LinearWorkspace final : public Workspace {
     return outputs;
   }
 
-  void expect(const FeatureBatch* later) override { later_ = later; }
+  // The weights were read when the move was scored, so only an optimiser's slots are far.
+  void expect(const FeatureBatch* later) override {
+    if (slots_of(model_.rule()) > 0) later_ = later;
+  }
 
   // A burst of fetches would stall, so those for the later batch are spread among the updates.
   [[gnu::flatten]] void update(const FeatureBatch& batch, const float* errors, float step,
                                const Crew&) override {
     const FeatureBatch* const later = std::exchange(later_, nullptr);
     if (!std::exchange(is_fetched_, later != nullptr)) model_.expect_update(batch.item(0));
-    const std::span<const Feature> ahead = later != nullptr ? later->item(0) : batch.base();
+    const auto ahead = later != nullptr ? later->item(0) : std::span<const Feature>();
     model_.apply(step, [&, errors, width = width_](auto apply) {
       const Feature* next = ahead.data();
       const Feature* const last = next + ahead.size();

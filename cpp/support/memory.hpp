@@ -33,7 +33,12 @@ inline void prefetch([[maybe_unused]] const void* address) {
 
 // For weights that threads read and write with no lock, and so with no order among them.
 inline float load_shared(const float& weight) {
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
+  // This is the same indivisible read, but GCC sends an atomic one through an integer register.
+  return static_cast<const volatile float&>(weight);
+#else
   return std::atomic_ref(const_cast<float&>(weight)).load(std::memory_order_relaxed);
+#endif
 }
 inline void store_shared(float& weight, float value) {
   std::atomic_ref(weight).store(value, std::memory_order_relaxed);
