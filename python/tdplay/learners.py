@@ -174,6 +174,11 @@ class _ForGames(_Learner, frozen=True, kw_only=True):
         return False
 
     @internal
+    def learns_outcomes(self) -> bool:
+        """Whether it can train a model whose output is the probability of each score."""
+        return not (self.is_online() or self.draw)
+
+    @internal
     def game_method(self) -> _core.Method:
         replay, search = getattr(self, "replay", None), self.search or Search(depth=1)
         return _core.Method(

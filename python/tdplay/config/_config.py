@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from tdplay._util.settings import parsed, plain, suggestion
 from tdplay._util.system import PathLike
 from tdplay.features import Features, OneHot, Planes, StateKeys, Unary
-from tdplay.learners import Learner
+from tdplay.learners import GameLearner, Learner
 from tdplay.models import Linear, Model, Patterns, Table
 from tdplay.policies import Policy, PolicyFunction, as_policy
 
@@ -63,6 +63,9 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
                 model = Linear()
             if isinstance(model, Table) != isinstance(features, StateKeys):
                 model = Table() if isinstance(features, StateKeys) else Linear()
+            can_learn = not isinstance(learner, GameLearner) or learner.learns_outcomes()
+            if model.output == "outcomes" and not can_learn:
+                model = replace(model, output="identity")
         if learner is None:
             learner = self.learner
             if (type(features), type(model)) != (type(self.features), type(self.model)):
@@ -80,7 +83,8 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         parts = msgspec.structs.asdict(parsed(named, _Parts))
         adapted = self.with_parts(**parts)
         learner = _merged(adapted.to_dict()["learner"], changes.get("learner", {}))
-        return adapted.with_parts(learner=parsed({"learner": learner}, _Parts).learner)
+        model = adapted.model if "output" in changes.get("model", {}) else None
+        return adapted.with_parts(model=model, learner=parsed({"learner": learner}, _Parts).learner)
 
 
 class _Parts(msgspec.Struct):
