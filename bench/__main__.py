@@ -9,7 +9,7 @@ import msgspec
 import typer
 from typer.core import TyperCommand
 
-from bench import calls, report, speed, strength, trials
+from bench import calls, report, ship, speed, strength, trials
 from bench.experience import TINSLEY_FILE
 from bench.protocols import PROTOCOLS
 from bench.results import Result
@@ -191,6 +191,16 @@ def run_strength(
     steps = _planned(names, settings)
     with _measuring(out) as bench:
         bench.strength(names, steps, settings)
+
+
+@app.command("ship")
+def run_ship(
+    games: Annotated[list[str] | None, typer.Argument(help="Default: every built-in game.")] = None,
+    out: Out = OUT,
+) -> None:
+    """Write the folder's longest run of each game into the package, as its shipped agent."""
+    for line in ship.ship(_opened(out), games or []):
+        typer.echo(line)
 
 
 @app.command("report", cls=_ListOptions)

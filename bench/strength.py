@@ -2,7 +2,18 @@
 
 from collections.abc import Callable, Iterator
 
-from bench import connectx, fitting, older, search, small_games, thresholds, unseen_tasks
+from bench import (
+    connectx,
+    fitting,
+    older,
+    programs,
+    search,
+    ship,
+    small_games,
+    study,
+    thresholds,
+    unseen_tasks,
+)
 from bench.judges import tictactoe
 from bench.results import Result, Score, Target
 from bench.training import THREADS, train_default
@@ -29,6 +40,12 @@ def exported(settings: Settings) -> Iterator[Result]:
 ROWS: dict[str, Callable[[Settings], Iterator[Result]]] = {
     "tictactoe": tictactoe_default,
     "connectx": exported,
+    "small-connectx": programs.connectx,
+    "small-ultimate": programs.ultimate,
+    "shipped": ship.scores,
+    "cube": study.cube,
+    "review": study.review,
+    "rollout": study.rollout,
     "older": older.default_scores,
     "older-search": search.against_older,
     "small-games": lambda settings: small_games.scores(settings.seeds()),

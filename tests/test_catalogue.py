@@ -5,7 +5,6 @@ import pickle
 import pytest
 
 import tdplay
-from tdplay.export import to_connectx
 
 NAME, UNTIDY = "connect4(columns=5,rows=4,connect=3)", "connect4( connect = 3, rows=4,columns=5 )"
 
@@ -63,13 +62,8 @@ def test_a_sweep_tries_sizes(cli):
     assert "hex(size=3)" in cli(f"sweep --grid '{grid}' --seeds 1 --games 4 --workers 1 --out s")
 
 
-def test_what_is_for_one_size_refuses_another(tmp_path):
+def test_a_saved_agent_is_for_one_size(tmp_path):
     agent = tdplay.Agent(NAME, model=tdplay.models.Linear())
-    with pytest.raises(ValueError, match="standard connect4"):
-        to_connectx(agent, tmp_path / "main.py")
-    (tmp_path / "games.txt").write_text("12121")
-    with pytest.raises(ValueError, match="cannot be read from text"):
-        tdplay.experience.read_games(tmp_path / "games.txt", NAME)
     agent.save(tmp_path / "agent.safetensors")
     with pytest.raises(ValueError, match="not for connect4"):
         tdplay.load(tmp_path / "agent.safetensors", game="connect4")

@@ -154,8 +154,7 @@ def test_spellings_of_one_list(read, text):
         ("3342\n0101010\n3322\n", "counted_from=0"),
         ("51937\n14253\n1234\n", "game='tictactoe'"),
         ("44881\n9911\n4453\n", "most of it is not connect4"),
-        (" 1 point match\n\n Game 1\n a : 0   b : 0\n  1) 31: 8/5 6/5   64: 24/14\n", "backgammon"),
-        ("(;FF[4]GM[6]\n;B[31hefe]\n12)", "SGF"),
+        ("(;FF[4]GM[1]\n;B[dd]\n12)", "SGF"),
         ('[Event "a"]\n\n1. e4 e5 2. Nf3 Nc6 1-0\n', "chess"),
     ],
 )

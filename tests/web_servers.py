@@ -26,8 +26,8 @@ class Markup:
 
 
 @contextmanager
-def serving(opponent, start, **options):
-    with Server(Table(opponent, start, **options)) as server:
+def serving(opponent, start, port=0, **options):
+    with Server(Table(opponent, start, **options), port) as server:
         thread = threading.Thread(target=server.serve_forever, args=(0.01,))
         thread.start()
         try:

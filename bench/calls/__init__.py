@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from bench.calls import adapters, files, learning, play
+from bench.calls import adapters, files, learning, play, study
 from bench.calls.call import Call
 from bench.isolation import isolated
 from bench.results import Timing
@@ -24,6 +24,7 @@ GROUPS: dict[str, Group] = {
     "files": files.files,
     "commands": files.commands,
     "adapters": adapters.adapters,
+    "study": study.study,
 }
 
 

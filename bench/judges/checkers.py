@@ -70,10 +70,12 @@ def _build() -> None:
     # The engine's variables are defined in the middle of its bindings for Python.
     bindings = (_FOLDER / "engine/enginemodule.cpp").read_text()
     variables = bindings[bindings.index("int gameover") : bindings.index("int flipped")]
-    (_FOLDER / "engine/globals.inc").write_text(variables)
+    (shared := _FOLDER / "variables.cpp").write_text(
+        f"#include <cstdio>\n#include <ctime>\n{variables}"
+    )
     flags = ["-O2", "-w", "-fpermissive", "-fsigned-char", "-fno-strict-aliasing"]
     driver = Path(__file__).with_name("guicheckers.cpp")
-    subprocess.check_call(["c++", *flags, "-I", _FOLDER / "engine", driver, "-o", _PROGRAM])
+    subprocess.check_call(["c++", *flags, "-I", _FOLDER / "engine", driver, shared, "-o", _PROGRAM])
 
 
 def _openings(position: tdplay.Position, plies: int) -> list[list[str]]:

@@ -10,7 +10,6 @@
 
 #define time(unused) 0  // the seed of its choice among equal moves
 
-#include "globals.inc"
 void DisplayText(const char*) {}
 #include "ai.cpp"
 

@@ -41,7 +41,7 @@ def score(
     processes: int | None = None,
 ) -> float:
     """The share of games won, with a draw as half. Each opening is played from both sides."""
-    starts = _openings(player.game, (games + 1) // 2, random.Random(seed))
+    starts = openings(player.game, (games + 1) // 2, random.Random(seed))
 
     def points(pair: int) -> float:
         count = min(2, games - 2 * pair)
@@ -54,7 +54,7 @@ def score(
     return sum(workers.outcomes(points, len(starts), processes)) / games
 
 
-def _openings(game: tdplay.Game, count: int, rng: random.Random) -> list[tdplay.Position]:
+def openings(game: tdplay.Game, count: int, rng: random.Random) -> list[tdplay.Position]:
     """They differ, unless the game has too few."""
     found: list[tdplay.Position] = []
     while len(found) < count:

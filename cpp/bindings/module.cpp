@@ -101,7 +101,22 @@ void bind_players(py::module_& module) {
 
   py::classh<AnyPlayer>(module, "Player")
       .def("move", &AnyPlayer::move, WithoutGil())
-      .def("value", &AnyPlayer::value, WithoutGil())
+      .def(
+          "best",
+          [](AnyPlayer& player, const AnyPosition& position, int seat) {
+            BestMove best = player.best(position, seat);
+            return std::tuple(std::move(best.after), best.value, std::move(best.estimate));
+          },
+          WithoutGil())
+      .def(
+          "play_out",
+          [](AnyPlayer& player, const AnyPosition& position, int seat, float epsilon, uint64_t seed,
+             uint64_t number) {
+            const auto [score, luck] = player.play_out(position, seat, epsilon, seed, number);
+            return std::pair(score, std::vector(luck.begin(), luck.end()));
+          },
+          WithoutGil())
+      .def("stop", &AnyPlayer::stop)
       .def("set_limits", [](AnyPlayer& player, int depth, double seconds,
                             size_t threads) { player.set_limits({depth, seconds, threads}); })
       .def(

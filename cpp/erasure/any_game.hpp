@@ -76,13 +76,22 @@ struct Analysis {
   uint64_t nodes;
 };
 
+struct BestMove {
+  std::unique_ptr<AnyPosition> after;
+  float value;  // for the seat that asked
+  std::vector<float> estimate;
+};
+
 // A player that keeps its buffers between calls. An instance serves one thread at a time.
 class AnyPlayer {
  public:
   virtual ~AnyPlayer() = default;
   virtual std::string move(const AnyPosition& position, uint64_t seed, uint64_t draw) = 0;
   // These are for agents only.
-  virtual float value(const AnyPosition& position, int seat) = 0;  // of the best move
+  virtual BestMove best(const AnyPosition& position, int seat) = 0;
+  virtual PlayedOut play_out(const AnyPosition& position, int seat, float epsilon, uint64_t seed,
+                             uint64_t number) = 0;
+  virtual void stop() = 0;
   virtual Analysis analyze(const AnyPosition& position) = 0;
   virtual void set_limits(const SearchLimits& limits) = 0;
 };

@@ -60,13 +60,25 @@ class PlayerOf final : public AnyPlayer {
     return game_->move_name(history.state(), player_->choose(history, rng));
   }
 
-  float value(const AnyPosition& position, int seat) override {
+  BestMove best(const AnyPosition& position, int seat) override {
     GameHistory<G> history = decision(position);
     Rng rng(0, Stream::play);
     const Head& head = agent().head();
-    const Estimate& best = agent().think(history, rng, true).front().estimate;
-    return head.value(head.seen_by(seat, history.mover(), best));
+    const Candidate<G>& best = agent().think(history, rng, true).front();
+    const Estimate estimate = head.seen_by(seat, history.mover(), best.estimate);
+    history.play(agent().successors()[best.index]);
+    return {std::make_unique<PositionOf<G>>(game_, std::move(history)),
+            head.value(estimate),
+            {estimate.data(), estimate.data() + head.width()}};
   }
+
+  PlayedOut play_out(const AnyPosition& position, int seat, float epsilon, uint64_t seed,
+                     uint64_t number) override {
+    return agent().play_out(PositionOf<G>::history_of(*game_, position), seat, epsilon, seed,
+                            number);
+  }
+
+  void stop() override { agent().stop(); }
 
   Analysis analyze(const AnyPosition& position) override {
     GameHistory<G> history = decision(position);

@@ -42,13 +42,12 @@ void follow_script(GameHistory<G>& history, std::span<const Branch> script, Stat
   }
 }
 
-// Reads the moves of a published game without dice. Where a move could be read in several ways, the
-// moves after it decide.
+// Reads published moves, up to any dice. Where a move could be read in several ways, the moves
+// after it decide.
 template <Game G>
 class MoveReader {
  public:
   MoveReader(const G& game, std::span<const std::string> moves) : game_(game), moves_(moves) {
-    require(!game.info().has_chance, "only games without dice can be read from their moves");
     require(moves.size() <= game.info().move_cap, "it has more moves than a game can");
   }
 
@@ -81,6 +80,7 @@ class MoveReader {
 
   std::vector<StateOf<G>> meanings(const StateOf<G>& state, const std::string& move) const {
     require(!game_.outcome(state), "the game is over");
+    require(!is_chance(game_, state), "the dice are still to be rolled");
     if constexpr (requires { game_.readings(state, move); }) {
       if (auto states = game_.readings(state, move); !states.empty()) return states;
     }

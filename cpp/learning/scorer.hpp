@@ -148,6 +148,14 @@ class Scorer {
     ranks_[index] = backup.rank;
   }
 
+  // Of the history's last position, where greedy play follows any dice that are due.
+  Estimate value_for(GameHistory<G>& history, int side) {
+    const State state = history.state();
+    const Estimate estimate = back_up(history, side, {}).estimate;
+    history.try_dice(state);
+    return estimate;
+  }
+
   // What the move itself pays, in the units of its value.
   float reward(size_t index) const {
     if constexpr (MayScore<G>) return head_.in_units(successors_[index].reward);

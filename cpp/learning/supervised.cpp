@@ -10,7 +10,9 @@ void Supervisor::predict(float* values) {
     for (size_t row = first; row < first + count; ++row) add_row_(row, false, features_);
     const float* raw = workspace_->forward(features_);
     for (size_t item = 0; item < count; ++item, raw += model_.outputs()) {
-      if (head_)
+      if (head_ && head_->values() > 1)
+        values = std::copy_n(head_->estimate(raw).data(), head_->values(), values);
+      else if (head_)
         *values++ = head_->value(head_->estimate(raw));
       else
         values = std::copy_n(raw, model_.outputs(), values);

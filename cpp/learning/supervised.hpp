@@ -27,7 +27,7 @@ class Supervisor {
         rows_(rows),
         workspace_(model.workspace()) {}
 
-  size_t values_per_row() const { return head_ ? 1 : model_.outputs(); }
+  size_t values_per_row() const { return head_ ? head_->values() : model_.outputs(); }
 
   void predict(float* values);
 

@@ -46,6 +46,7 @@ class Head {
   }
 
   int width() const { return width_; }
+  int values() const { return has_outcomes() ? 1 : width_; }  // one for each of three or more seats
   float max_score() const { return max_score_; }
   float value(const Estimate& estimate) const {
     return has_outcomes() ? (estimate * scores_).sum() : estimate[0];

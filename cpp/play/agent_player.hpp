@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "play/rollout.hpp"
 #include "play/searcher.hpp"
 
 namespace tdplay {
@@ -30,7 +31,9 @@ class AgentPlayer final : public Player<G> {
 
   // The moves, best first. Their estimates and continuations need `value_all`.
   const Candidates<G>& think(GameHistory<G>& history, Rng& rng, bool value_all) {
-    const Deadline deadline(limits.seconds);
+    Deadline deadline(limits.seconds);
+    is_stopped_ = false;
+    deadline.stop_on(is_stopped_);
     first_.deadline = Deadline();
     root_.score(history);
     candidates_.clear();
@@ -52,6 +55,15 @@ class AgentPlayer final : public Player<G> {
       if (!root_.is_settled(candidate.index)) candidate.estimate = estimate_of(history, candidate);
     }
     return candidates_;
+  }
+
+  // Any thread may call this. A search under way then ends with what it has.
+  void stop() { is_stopped_ = true; }
+
+  PlayedOut play_out(const GameHistory<G>& history, int seat, float epsilon, uint64_t seed,
+                     uint64_t number) {
+    first_.deadline = Deadline();
+    return tdplay::play_out(history, root_, seat, epsilon, seed, number);
   }
 
   const States<G>& successors() const { return root_.successors(); }
@@ -79,10 +91,8 @@ class AgentPlayer final : public Player<G> {
 
   // Every thread runs the same search, and the tables share out the work. The first one's result
   // is used.
-  void run_alpha_beta(const GameHistory<G>& history, Deadline deadline, bool value_all) {
+  void run_alpha_beta(const GameHistory<G>& history, const Deadline& deadline, bool value_all) {
     tables_.begin(limits, function_->model->edition);
-    std::atomic<bool> done = false;
-    deadline.stop_on(done);
     const Candidates<G> unsearched = candidates_;
     on_each_thread(history, deadline, [&](Searcher<G>& own, GameHistory<G>& own_history) {
       own.alpha_beta.begin(limits);
@@ -92,7 +102,7 @@ class AgentPlayer final : public Player<G> {
              own.deepen(own_history, candidates, depth + 1, value_all))
         ++depth;
       if (&own != &first_) return;
-      done = true;
+      stop();
       candidates_ = std::move(candidates);
       depth_ = depth;
     });
@@ -178,6 +188,7 @@ class AgentPlayer final : public Player<G> {
   Scorer<G>& root_;
   std::vector<std::unique_ptr<Searcher<G>>> helpers_;
   Candidates<G> candidates_;
+  std::atomic<bool> is_stopped_ = false;
   int depth_ = 0;
   uint64_t nodes_ = 0;
 };

@@ -43,8 +43,17 @@ class Kalah:
         return state[0]
 
     def text(self, state):
-        pits = state[0]
-        return f"{pits[13]:2} {pits[12:6:-1]}\n   {pits[:STORE]} {pits[STORE]}"
+        """The first player's pits are always at the bottom."""
+        pits, mover = state
+        first, second = (pits[7:], pits[:7]) if mover else (pits[:7], pits[7:])
+        rows = {
+            "pit": range(STORE, 0, -1),
+            "Second": second[STORE - 1 :: -1],
+            "First": first[:STORE],
+            "pit ": range(1, STORE + 1),
+        }
+        lines = [f"{name:7}" + "".join(f"{n:3}" for n in row) for name, row in rows.items()]
+        return "\n".join([*lines, f"Stores: First {first[STORE]}, Second {second[STORE]}"])
 
 
 if __name__ == "__main__":

@@ -37,6 +37,12 @@ class Pig:
         mine, theirs, points, _, rolling = state
         return mine, min(theirs, GOAL), min(points, GOAL), min(mine + points, GOAL), rolling
 
+    def text(self, state):
+        mine, theirs, points, mover, _ = state
+        first, second = (theirs, mine) if mover else (mine, theirs)
+        turn = f"{('First', 'Second')[mover]} has {points} this turn"
+        return f"First:  {first:2} of {GOAL}\nSecond: {second:2} of {GOAL}\n{turn}"
+
 
 if __name__ == "__main__":
     agent = tdplay.Agent(Pig)

@@ -6,6 +6,7 @@ from tdplay import (
     callbacks,
     config,
     dp,
+    engines,
     envs,
     experience,
     export,
@@ -18,13 +19,14 @@ from tdplay import (
     players,
     policies,
     schedules,
+    study,
     sweeps,
 )
 from tdplay._backends.training import DivergenceError, Report
 from tdplay._core import level as build
 from tdplay._recording import record
 from tdplay._version import __version__ as __version__
-from tdplay.agents import Agent, GameAgent, TaskAgent, load, unpickle_agent
+from tdplay.agents import Agent, GameAgent, TaskAgent, load, pretrained, unpickle_agent
 from tdplay.envs import env
 from tdplay.experience import read_games
 from tdplay.fitting import distill
@@ -32,6 +34,7 @@ from tdplay.games import Game, Position, check_game, compiled, game, perft, play
 from tdplay.matches import MatchResult, match
 from tdplay.ratings import tournament
 from tdplay.solo import evaluate
+from tdplay.study import review, rollout
 from tdplay.sweeps import sweep
 
 _old_pickles.register()
@@ -53,6 +56,7 @@ __all__ = [
     "config",
     "distill",
     "dp",
+    "engines",
     "env",
     "envs",
     "evaluate",
@@ -71,9 +75,13 @@ __all__ = [
     "players",
     "playouts",
     "policies",
+    "pretrained",
     "read_games",
     "record",
+    "review",
+    "rollout",
     "schedules",
+    "study",
     "sweep",
     "sweeps",
     "tournament",

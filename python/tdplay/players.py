@@ -54,6 +54,7 @@ class Searcher(Protocol):
     def search(
         self, position: Position, *, depth: int | None, seconds: float | None, threads: int | None
     ) -> Analysis: ...
+    def stop(self) -> None: ...
 
 
 class _Reference(metaclass=HidesInternals):

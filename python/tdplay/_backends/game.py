@@ -1,21 +1,24 @@
 """The back end that learns and plays a game with one of the core's models."""
 
 import zlib
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
+from msgspec import Meta
 from numpy.typing import NDArray
 
 from tdplay import _core
-from tdplay._backends import growth
+from tdplay._backends import cube, growth
 from tdplay._backends.base import FLOAT_BYTES, Backend
 from tdplay._backends.scoring import fitted_to_scores
 from tdplay._backends.training import Run, Trainer
+from tdplay._util.settings import checked
 from tdplay._util.system import require_memory, usable_cores
 from tdplay.config import Config
 from tdplay.features import BoardFeatures, OneHot, StateKeys, Unary
 from tdplay.games import Game, Position
-from tdplay.games._game import native_position
+from tdplay.games._cube import Owner
+from tdplay.games._game import for_money, native_position
 from tdplay.games.user_games import UserGame, small_game
 from tdplay.learners import GameLearner
 from tdplay.models import MLP, Model, Patterns, Table
@@ -35,7 +38,7 @@ class GameBackend(Backend):
             raise ValueError(f"{type(features).__name__} is not an encoder for games")
         if isinstance(features, StateKeys) != isinstance(model, Table):
             raise ValueError("the 'table' model and the 'state-keys' features go only together")
-        if model.output == "outcomes" and (learner.is_online() or learner.draw):
+        if model.output == "outcomes" and not learner.learns_outcomes():
             raise ValueError(
                 "the 'outcomes' output needs an end-of-game learner, such as "
                 "LambdaReturn, and a draw worth 0"
@@ -140,7 +143,7 @@ class GameBackend(Backend):
     ) -> Analysis:
         with self.lock:
             self._player.set_limits(*self._limits(depth, seconds, threads))
-            moves, reached, nodes = self._player.analyze(native_position(position))
+            moves, reached, nodes = self._player.analyze(for_money(position))
         zero, scale = self._value_scale()
         outcomes_of = (lambda _: None) if self.game.is_scoring else named_outcomes
         candidates = (
@@ -156,7 +159,13 @@ class GameBackend(Backend):
         seconds: float | None = None,
         threads: int | None = None,
         outcomes: bool = False,
+        cubeful: bool = False,
     ) -> dict[str, Any]:
+        if cubeful:
+            if outcomes:
+                raise ValueError("ask for outcomes or for equities with the cube, and not both")
+            equities = self.cubeful_values(position, depth, seconds, threads)
+            return {move: equities[move] for move in position.legal_moves()}
         if outcomes and self.config.model.output != "outcomes":
             raise ValueError("only a model with output='outcomes' predicts their probabilities")
         found = self.search(position, depth, seconds, threads).candidates
@@ -167,7 +176,7 @@ class GameBackend(Backend):
         self, position: Position, depth: int | None, seconds: float | None, threads: int | None
     ) -> float:
         limits(depth, seconds, threads)
-        seat = native_position(position).mover()
+        seat = for_money(position).mover()
 
         def mean(position: Position, seconds: float | None) -> float:
             if scores := position.native.final_scores():
@@ -192,7 +201,47 @@ class GameBackend(Backend):
     ) -> float:
         with self.lock:
             self._player.set_limits(*self._limits(depth, seconds, threads))
-            return self._player.value(position.native, seat)
+            return self._player.best(position.native, seat)[1]
+
+    def cube_decision(
+        self, position: Position, owner: Owner | None, jacoby: bool | None, depth: int
+    ) -> cube.CubeDecision:
+        native = self._with_cube(position)
+        if not position.chances():
+            raise ValueError("the cube is turned before the roll, in a game that is not over")
+        owner = checked("owner", owner, Owner | None) or position.cube.owner
+        jacoby = position.cube.jacoby if jacoby is None else checked("jacoby", jacoby, bool)
+
+        def best(rolled: _core.Position) -> tuple[_core.Position, list[float]]:
+            after, _, chances = self._player.best(rolled, rolled.mover())
+            return after, chances
+
+        with self.lock:
+            self._player.set_limits(*limits(None, None, None))
+            rolls = checked("depth", depth, Annotated[int, Meta(ge=1, le=4)])
+            return cube.before_roll(native, rolls, bool(jacoby), best).decision(owner)
+
+    def cubeful_values(
+        self, position: Position, depth: int | None, seconds: float | None, threads: int | None
+    ) -> dict[str, float]:
+        """Each move's equity with the position's cube, best first."""
+        with self.lock:
+            self._player.set_limits(*self._limits(depth, seconds, threads))
+            moves, *_ = self._player.analyze(self._with_cube(position))
+        _, owner, jacoby, _ = position.cube
+        values = {move: getattr(cube.after_move(each, jacoby), owner) for move, _, each, _ in moves}
+        return dict(sorted(values.items(), key=lambda item: -item[1]))
+
+    def knows_cube(self) -> bool:
+        return self.game.entry.is_backgammon and self.config.model.output == "outcomes"
+
+    def _with_cube(self, position: Position) -> _core.Position:
+        if not self.knows_cube():
+            raise ValueError("the cube needs a backgammon agent whose model has output='outcomes'")
+        return for_money(position)
+
+    def stop(self) -> None:
+        self._player.stop()
 
     def _limits(
         self, depth: int | None, seconds: float | None, threads: int | None

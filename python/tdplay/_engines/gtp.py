@@ -11,7 +11,7 @@ from tdplay._engines.process import EngineError, Process
 from tdplay.games import Game, Position
 
 _COLOURS = ("black", "white")
-_GO_COLUMNS = ascii_lowercase.replace("i", "")
+GO_COLUMNS = ascii_lowercase.replace("i", "")
 _COLUMN = re.compile(r"^[a-z](?=\d+$)")
 _SET_BOARD = "grhino-setup_board"
 _LONGEST_REPLY = 10_000  # lines
@@ -54,7 +54,7 @@ class GTP:
         if vertex == "resign":
             raise EngineError("resigned, but a game must be played out: turn its resigning off")
         self._sent = [*wanted, f"play {colour} {vertex}"]
-        return _translated(vertex, self._columns, ascii_lowercase)
+        return translated(vertex, self._columns, ascii_lowercase)
 
     def _begin(self, game: Game) -> None:
         rows, columns = shape(game)
@@ -64,11 +64,11 @@ class GTP:
         if rows:
             self._ask(f"boardsize {columns}" if rows == columns else f"boardsize {columns} {rows}")
         self._columns = ascii_lowercase
-        if ascii_lowercase.index("i") < columns <= len(_GO_COLUMNS):
+        if ascii_lowercase.index("i") < columns <= len(GO_COLUMNS):
             # GTP has no column i, but Hex engines do, and so their boards end a letter sooner.
             self._ask("clear_board")
-            if self._accepts(f"play black {_GO_COLUMNS[columns - 1]}1"):
-                self._columns = _GO_COLUMNS
+            if self._accepts(f"play black {GO_COLUMNS[columns - 1]}1"):
+                self._columns = GO_COLUMNS
         for command in self._setup:
             self._ask(command)
         self._game, self._sent = game, []
@@ -81,7 +81,7 @@ class GTP:
                 return ["clear_board", f"{_SET_BOARD} {cells} {'XO'[position.mover]}"]
             plies = _placements(position)
         return ["clear_board"] + [
-            f"play {_COLOURS[side]} {_translated(move, ascii_lowercase, self._columns)}"
+            f"play {_COLOURS[side]} {translated(move, ascii_lowercase, self._columns)}"
             for side, move in plies
         ]
 
@@ -101,7 +101,7 @@ class GTP:
         return True
 
 
-def _translated(move: str, source: str, target: str) -> str:
+def translated(move: str, source: str, target: str) -> str:
     """With its column in another alphabet. A letter that is in none stays an illegal move."""
     letters = dict(zip(source, target, strict=False))
     return _COLUMN.sub(lambda column: letters.get(column[0], f"{column[0]}?"), move)

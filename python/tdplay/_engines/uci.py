@@ -10,7 +10,7 @@ from tdplay._engines.process import EngineError, Process
 from tdplay._util.settings import suggestion
 from tdplay.games import Game, Position
 
-_NULL_MOVE = "0000"
+NULL_MOVE = "0000"
 _VARIANT = "uci_variant"
 _OPTION = re.compile(r"option\s+name\s+(.+?)\s+type\s+(.*)")
 _DEFAULT_LIMITS = Limits(seconds=0.1)
@@ -45,7 +45,7 @@ class UCI:
         self._process.send(f"position {_described(position)}")
         answer = next(line for line in self._process.ask(self._go) if line.startswith("bestmove"))
         move = "".join(answer.split()[1:2])
-        return PASS if move == _NULL_MOVE else move
+        return PASS if move == NULL_MOVE else move
 
     def _lines(self, command: str, until: str) -> Iterator[str]:
         return takewhile(lambda line: line != until, self._process.ask(command))
@@ -68,7 +68,7 @@ def _go(limits: Limits) -> str:
 
 def _described(position: Position) -> str:
     if (plies := history(position)) is not None:
-        moves = [_NULL_MOVE if move == PASS else move for _, move in plies]
+        moves = [NULL_MOVE if move == PASS else move for _, move in plies]
         return " ".join(["startpos", "moves", *moves]) if moves else "startpos"
     pawns = "/".join(board(position)).translate(str.maketrans("XO", "Pp"))
     ranks = re.sub(r"\.+", lambda empty: str(len(empty[0])), pawns)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from tdplay import _core, games, players, solo
 from tdplay._backends import recorded
 from tdplay._backends.base import Backend
+from tdplay._backends.cube import CubeDecision
 from tdplay._backends.factory import game_backend, task_backend
 from tdplay._backends.game import GameBackend
 from tdplay._backends.task import TaskBackend
@@ -32,6 +33,7 @@ from tdplay.experience._games import Games
 from tdplay.experience._transitions import Transitions
 from tdplay.features import Features
 from tdplay.games import Game, Position
+from tdplay.games._cube import Owner
 from tdplay.games._game import native_position
 from tdplay.learners import Learner
 from tdplay.models import Model, Regressor, as_model
@@ -329,6 +331,7 @@ class GameAgent(Agent):
         depth: int | None = None,
         seconds: float | None = None,
         threads: int | None = None,
+        cube: bool = False,
     ) -> dict[str, float]: ...
     @overload
     def analyze(
@@ -348,9 +351,31 @@ class GameAgent(Agent):
         seconds: float | None = None,
         threads: int | None = None,
         outcomes: bool = False,
+        cube: bool = False,
     ) -> dict[str, Any]:
-        """Each legal move's value for the side making it, or its `outcomes` probabilities."""
-        return self.backend.analyze(position, depth, seconds, threads, outcomes)
+        """Each legal move's value for the side making it, or its `outcomes` probabilities.
+
+        With `cube`, a backgammon move's value is its equity with the position's doubling cube.
+        """
+        return self.backend.analyze(position, depth, seconds, threads, outcomes, cube)
+
+    def cube(
+        self,
+        position: Position,
+        owner: Owner | None = None,
+        *,
+        jacoby: bool | None = None,
+        depth: int = 2,
+    ) -> CubeDecision:
+        """Whether to double and whether to take, in money play, by looking `depth` rolls ahead.
+
+        `owner` is "centered", "player" or "opponent". It and `jacoby` default to the position's.
+        """
+        return self.backend.cube_decision(position, owner, jacoby, depth)
+
+    def stop(self) -> None:
+        """Ends a search that another thread is making, which returns what it has found so far."""
+        self.backend.stop()
 
     def evaluate(
         self,
@@ -388,7 +413,7 @@ class GameAgent(Agent):
 class TaskAgent(Agent):
     """Learns the values of a task's actions or states. Its `games` are episodes."""
 
-    _other_kinds_members = ("game", "move", "search", "analyze", "value")
+    _other_kinds_members = ("game", "move", "search", "analyze", "value", "cube")
 
     backend: TaskBackend
 

@@ -127,7 +127,7 @@ def header_of(backend: Backend) -> Header:
     )
 
 
-def restore(backend: Backend, snapshot: Snapshot) -> None:
+def restore(backend: Backend, snapshot: Snapshot, with_slots: bool = True) -> None:
     """Fills a fresh back end, and raises ValueError where the snapshot does not fit it."""
     arrays, counters = dict(snapshot.arrays), snapshot.header.counters
     index, training = backend.index, backend.training
@@ -156,6 +156,8 @@ def restore(backend: Backend, snapshot: Snapshot) -> None:
             "game the cells and cell_states that it had in training"
         )
     for name, view in _weight_views(backend).items():
+        if ".slot" in name and not with_slots:
+            continue
         if name.startswith(_FIRST_LAYER):
             view[random_rows] = 0
             view[rows] = take(name, np.float32, (len(rows), view.shape[1]))

@@ -11,6 +11,7 @@ from tdplay._util.settings import suggestion
 from tdplay._util.system import PathLike
 from tdplay.agents import _agent_file
 from tdplay.agents._agent import Agent, untrained
+from tdplay.agents._shipped import pretrained
 from tdplay.envs import Spec
 from tdplay.features import Features
 from tdplay.learners import Learner
@@ -60,16 +61,21 @@ def load_player(source: PathLike, game: Any = None) -> Player:
         return players.Engine.from_text(str(source))
     if isinstance(source, str) and players.is_name(source):
         return players.by_name(source)
-    if not Path(source).exists():
+    if not (Path(source).exists() or games.is_built_in(str(source))):
         raise ValueError(
-            f"{str(source)!r} is not an agent file, a run folder, or one of random, perfect, "
-            "mcts:N, material:N, gtp:COMMAND and uci:COMMAND"
+            f"{str(source)!r} is not an agent file, a run folder, a built-in game, or one of "
+            "random, perfect, mcts:N, material:N, gtp:COMMAND and uci:COMMAND"
             f"{suggestion(str(source), players.NAMES)}"
         )
     return load_agent(source, game)
 
 
 def load_agent(source: PathLike, game: Any = None) -> Agent:
-    """The agent in a file or a run folder. `game` is used only if it is not built in."""
+    """The agent in a file or a run folder. `game` is used only if it is not built in.
+
+    A built-in game's name stands for its shipped agent, unless an agent has been saved under it.
+    """
     path = Path(source)
+    if games.is_built_in(str(source)) and not (path.is_file() or (path / AGENT).is_file()):
+        return pretrained(str(source))
     return load(path / AGENT if path.is_dir() else path, game=game if games.is_code(game) else None)

@@ -1,12 +1,12 @@
 """The outer loop of training: slices of C++ work, with progress and callbacks between them."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from tdplay import _core
 from tdplay._backends.training import Report, Run, amount_of_work
+from tdplay._util.progress import progress_bar
 
 SLICE_SECONDS = 0.05
 
@@ -56,7 +56,7 @@ def train_in_slices(
         return Report(games, steps, seconds, threads, error)
 
     total = run.remaining(training)
-    with _progress_bar(agent.name, total, progress) as show:
+    with progress_bar(agent.name, total, progress) as show:
         stopping = total == 0
         while not stopping:
             due = {c: _next_due(c, training) for c in callbacks if isinstance(c, Callback)}
@@ -66,7 +66,7 @@ def train_in_slices(
             run_slice(_core.Limits(**pause))
 
             so_far, left = report(), run.remaining(training)
-            show(total - left, so_far)
+            show(total - left, _counts(so_far))
             waiting = [c for c, count in due.items() if getattr(training, c.unit) < count]
             stops = [hook(agent, so_far) for hook in callbacks if hook not in waiting]
             stopping = left == 0 or any(stops)
@@ -75,28 +75,5 @@ def train_in_slices(
     return report()
 
 
-@contextmanager
-def _progress_bar(
-    name: str, total: float, shown: bool
-) -> Iterator[Callable[[float, Report], None]]:
-    if not shown:
-        yield lambda done, report: None
-        return
-    from rich import progress
-    from rich.console import Console
-
-    columns = (
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(bar_width=20),
-        progress.TaskProgressColumn(),
-        progress.TimeRemainingColumn(elapsed_when_finished=True),
-        progress.TextColumn("{task.fields[counts]}"),
-    )
-    with progress.Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bar:
-        task = bar.add_task(name, total=total, counts="")
-
-        def show(done: float, report: Report) -> None:
-            rate = report.steps / max(report.seconds, 1e-9)
-            bar.update(task, completed=done, counts=f"{report.games:,} games, {rate:,.0f} steps/s")
-
-        yield show
+def _counts(report: Report) -> str:
+    return f"{report.games:,} games, {report.steps / max(report.seconds, 1e-9):,.0f} steps/s"

@@ -14,6 +14,7 @@ from tdplay._version import __version__
 from tdplay.cli import (
     analyze,
     check,
+    engine,
     evaluate,
     export,
     fit,
@@ -22,6 +23,7 @@ from tdplay.cli import (
     plot,
     presets,
     record,
+    review,
     sweep,
     train,
 )
@@ -32,6 +34,8 @@ _COMMANDS = (
     match.match,
     play.play,
     analyze.analyze,
+    review.review,
+    engine.engine,
     record.record,
     fit.fit,
     export.export,

@@ -13,13 +13,15 @@ import typer
 
 from tdplay import games
 from tdplay._engines import is_command
+from tdplay._util.tables import aligned
 from tdplay.agents import GameAgent, TaskAgent
 from tdplay.games import Game
 from tdplay.players import Engine, Player, Searching, games_of, require_game
 from tdplay.runs import load_player
 
 PLAYER_HELP = (
-    "An agent file, a run folder, random, perfect, mcts:N, material:N, gtp:COMMAND or uci:COMMAND."
+    "An agent file, a run folder, a built-in game's name for its shipped agent, random, perfect, "
+    "mcts:N, material:N, gtp:COMMAND or uci:COMMAND."
 )
 
 GameOption = Annotated[
@@ -33,6 +35,9 @@ GameOption = Annotated[
 ThreadsOption = Annotated[int | None, typer.Option(metavar="N", help="How many threads to use.")]
 SearchThreadsOption = Annotated[
     int | None, typer.Option(metavar="N", help="The agent searches on N threads (default: 1).")
+]
+MoneyOption = Annotated[
+    bool, typer.Option("--money", help="Value a backgammon position from a match as money play.")
 ]
 DepthOption = Annotated[
     int | None, typer.Option(metavar="N", help="The agent searches N moves ahead.")
@@ -92,9 +97,7 @@ def game_for(name: str | None, *players: Player) -> Game:
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(map(str.ljust, row, widths, strict=True)).rstrip())
+    print(aligned(rows))
 
 
 def command_line(*arguments: str | Path) -> str:

@@ -7,34 +7,42 @@ from typer import Argument, Option
 
 from tdplay.cli._output import OverwriteOption, claimed
 from tdplay.cli._shared import GameOption
-from tdplay.export import to_connectx, to_onnx
-from tdplay.export._connectx import DEFAULT_SECONDS
+from tdplay.export import to_onnx, to_program
+from tdplay.export._program import DEFAULT_SECONDS
 from tdplay.runs import load_agent
 
 
 def export(
-    agent: Annotated[Path, Argument(help="An agent file or a run folder.")],
+    agent: Annotated[Path, Argument(help="An agent file, a run folder or a built-in game's name.")],
     out: Annotated[
-        Path, Option(metavar="FILE", help="NAME.onnx for ONNX, or NAME.py for Kaggle's ConnectX.")
+        Path, Option(metavar="FILE", help="NAME.py for a program that plays, or NAME.onnx.")
     ],
     seconds: Annotated[
         float | None,
-        Option(metavar="S", help=f"ConnectX's time for a move; {DEFAULT_SECONDS:g} by default."),
+        Option(metavar="S", help=f"A program's time for a move; {DEFAULT_SECONDS:g} by default."),
+    ] = None,
+    max_bytes: Annotated[
+        int | None, Option(metavar="N", help="Shrink a program's model until the file fits.")
     ] = None,
     note: Annotated[str, Option(metavar="TEXT", help="Your own text, kept in the file.")] = "",
     game: GameOption = None,
     overwrite: OverwriteOption = False,
 ) -> None:
-    """Write an agent as an ONNX model, or as a program for Kaggle's ConnectX."""
-    suffix = out.suffix.lower()
+    """Write an agent as one Python file that needs only NumPy, or as an ONNX model."""
+    suffix, program = out.suffix.lower(), None
     if suffix not in (".onnx", ".py"):
-        raise ValueError(f"--out must end in .onnx, or in .py for Kaggle's ConnectX: {out}")
-    if suffix == ".onnx" and seconds is not None:
-        raise ValueError("--seconds is for a ConnectX program: an ONNX model does not search")
+        raise ValueError(f"--out must end in .onnx, or in .py for a program: {out}")
+    if suffix == ".onnx" and (seconds, max_bytes) != (None, None):
+        raise ValueError(
+            "--seconds and --max-bytes are for a program: an ONNX model does not search"
+        )
     with claimed(out, overwrite):
+        loaded = load_agent(agent, game)
         if suffix == ".py":
             seconds = DEFAULT_SECONDS if seconds is None else seconds
-            to_connectx(load_agent(agent, game), out, seconds=seconds, note=note)
+            program = to_program(loaded, out, seconds=seconds, max_bytes=max_bytes, note=note)
         else:
-            to_onnx(load_agent(agent, game), out, note=note)
+            to_onnx(loaded, out, note=note)
     print(f"Wrote {out} ({out.stat().st_size / 1000:,.0f} kB)")
+    if program and program.result:
+        print(f"It has {program.model}. With no search it scores:\n{program.result}")

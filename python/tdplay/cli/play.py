@@ -11,6 +11,7 @@ from tdplay.cli._shared import (
     PLAYER_HELP,
     DepthOption,
     GameOption,
+    MoneyOption,
     SearchThreadsOption,
     SecondsOption,
     game_for,
@@ -40,18 +41,22 @@ def play(
         int | None,
         Option(min=0, max=65535, metavar="N", help="The page's port (default: any free one)."),
     ] = None,
+    cube: Annotated[
+        bool, Option("--cube", help="On the page, play backgammon with the doubling cube.")
+    ] = False,
+    money: MoneyOption = False,
 ) -> None:
     """Play against an agent, in the terminal or in a browser."""
-    if port is not None and not web:
-        raise ValueError("--port needs --web")
+    if (port is not None or cube) and not web:
+        raise ValueError(f"{'--cube' if cube else '--port'} needs --web")
     opponent = searching_player(agent, depth, seconds, game, threads=threads)
     rules = game_for(game, opponent)
     rules.checked_seat(seat)
     # Refuses now a player that cannot play this game, and not after the person's first move.
     rules.native.player(native_player(opponent, rules))
-    position = rules.start() if start is None else rules.position(start)
+    position = rules.start() if start is None else rules.position(start, money=money)
     if web:
-        _serve(opponent, position, seat, seed, port or 0)
+        _serve(opponent, position, seat, seed, cube, port or 0)
         return
     seed = random.randrange(10**6) if seed is None else seed
     print(f"You are {rules.entry.marks[seat]}. {_HELP}")
@@ -61,11 +66,13 @@ def play(
     _play_game(Turn(position), opponent, seat, seed)
 
 
-def _serve(opponent: Player, start: Position, seat: int, seed: int | None, port: int) -> None:
+def _serve(
+    opponent: Player, start: Position, seat: int, seed: int | None, cube: bool, port: int
+) -> None:
     from tdplay.web import Server, Table
 
     try:
-        server = Server(Table(opponent, start, seat, seed), port)
+        server = Server(Table(opponent, start, seat, seed, cube), port)
     except OSError as error:
         raise ValueError(f"cannot use port {port}: {error.strerror}") from None
     with server, suppress(KeyboardInterrupt):

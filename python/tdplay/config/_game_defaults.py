@@ -19,9 +19,9 @@ _MOST_KINDS_OF_PIECE = 8  # a cell with more states is taken to hold a count
 _MOST_STATES_IN_PATTERNS = 27  # beyond which not even three cells in a line can be learnt
 
 
-def _board_states(game: Game) -> int:
+def holds_counts(game: Game) -> bool:
     view = game.view("board")
-    return max(view.states[: len(view.states) - view.measures], default=0)
+    return max(view.states[: len(view.states) - view.measures], default=0) > _MOST_KINDS_OF_PIECE
 
 
 def has_grid(game: Game) -> bool:
@@ -39,9 +39,8 @@ def suits_blocks(game: Game) -> bool:
 
 
 def for_cells(game: Game, config: Config) -> Config:
-    holds_counts = _board_states(game) > _MOST_KINDS_OF_PIECE
     config = config.with_parts(
-        features=Unary(per_side=True) if holds_counts else config.features,
+        features=Unary(per_side=True) if holds_counts(game) else config.features,
         learner=replace(config.learner, tactics=not game.holds_gil),
     )
     return _paced(game, config) if game.is_scoring else config

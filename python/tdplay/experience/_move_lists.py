@@ -1,4 +1,4 @@
-"""Games whose moves are single digits, one game to a line or to a row of a table."""
+"""Lists of moves, one game to a line. Moves that are single digits may also come in a table."""
 
 import io
 import re
@@ -17,6 +17,7 @@ from tdplay.experience._text import (
 )
 
 _WORD = re.compile(r"""[^\s,;|"'\[\]]+""")
+_NAME = re.compile(r'"([^"]+)"|([^\s",;]+(?:,(?=\d)[^\s",;]+)*)')
 _NUMBERING = re.compile(r"\d+[.:)]")
 _HYPHENATED = re.compile(r"\d(?:-\d){2,}")
 _MOVES = re.compile(r"moves|(?:move_?)?(?:sequence|list|history)|columns")
@@ -44,6 +45,16 @@ def written_games(text: str) -> list[WrittenGame]:
             return list(_table((row for row in rows if row[1]), number))
         is_labelled = is_labelled or (named and bool(_move_columns(keys)))
     return _plain_list(lines, is_labelled)
+
+
+def named_moves(text: str) -> Iterator[WrittenGame]:
+    """Of any game: one to a line, with spaces, commas or semicolons between its moves."""
+    for number, line in enumerate(text.translate(TYPOGRAPHY).split("\n"), 1):
+        words = [quoted or word for quoted, word in _NAME.findall(line)]
+        moves = [word.rstrip(",;") for word in words if not _NUMBERING.fullmatch(word)]
+        if moves and not moves[0].startswith("#"):
+            result = RESULTS.get(moves.pop()) if moves[-1] in RESULTS else None
+            yield WrittenGame(number, moves, result=result)
 
 
 def _move_columns(keys: list[str]) -> list[int]:

@@ -3,7 +3,7 @@
 import math
 import re
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,18 +15,13 @@ from numpy.typing import NDArray
 from tdplay import _core, games
 from tdplay._util.settings import checked
 from tdplay._util.system import PathLike
-from tdplay.experience import _move_lists, _pdn
+from tdplay.experience import _backgammon, _move_lists, _pdn
 from tdplay.experience._games import Games
 from tdplay.experience._text import WrittenGame, read_text
 from tdplay.games import Game, Position
 
 _LOOKS_LIKE_PDN = re.compile(r'\[\w+\s*"|\b1\.\s*\d+[-x]\d|\d\d[-x]\d\d? +\d\d?[-x]\d')
-_UNREAD_FORMATS = {
-    "a backgammon match": re.compile(
-        r"^[ \t]*\d+ point match|^[ \t]*\d+\)[ \t]+[1-6][1-6]:", re.MULTILINE | re.IGNORECASE
-    ),
-    "an SGF record": re.compile(r"\A\s*\(;\s*[A-Z]{1,2}\["),
-}
+_SGF = re.compile(r"\A\s*\(;\s*[A-Z]{1,2}\[")
 _ONE_HIGHER = {str(digit): str(digit + 1) for digit in range(10)}
 _MOST_SHOWN = 10
 
@@ -58,30 +53,15 @@ class Records:
 def read_games(
     path: PathLike, game: Game | str | None = None, *, counted_from: Literal[0, 1] | None = None
 ) -> Records:
-    """Reads checkers PDN, or lists of Connect-4 or tic-tac-toe moves.
+    """Reads checkers PDN, backgammon's .mat, .txt and .sgf, or lists of any game's moves.
 
-    Without `game`, PDN is told by its look, and a list is taken for Connect-4 unless it looks like
-    another game. `counted_from` is a list's number for the first column or cell. Games that cannot
-    be replayed are skipped with a warning, but a file with no other games is an error.
+    Without `game`, a record is told by its look, and a list is taken for Connect-4 unless it looks
+    like another game. `counted_from` is a list's number for the first column or cell. Games that
+    cannot be replayed are skipped with a warning, but a file with no other games is an error.
     """
     counted_from = checked("counted_from", counted_from, Literal[0, 1] | None)
     try:
-        text = read_text(path)
-        for kind, look in _UNREAD_FORMATS.items():
-            if look.search(text):
-                raise ValueError(f"it is {kind}, and only PDN and lists of moves can be read")
-        is_pdn = Path(path).suffix.lower() == ".pdn" or _LOOKS_LIKE_PDN.search(text)
-        rules = games.game(game or ("checkers" if is_pdn else "connect4"))
-        if is_pdn:
-            _pdn.require_checkers(rules)
-        if rules.entry.records is None:
-            raise ValueError(f"games of {rules.name} cannot be read from text")
-        if rules.entry.records == "digits":
-            records = _read_list(text, rules, game is None, counted_from)
-        elif counted_from == 0:
-            raise ValueError("PDN counts its squares from 1, so leave out counted_from")
-        else:
-            records = _replayed(_pdn.written_games(text), rules)
+        records = _read(read_text(path), Path(path).suffix.lower(), game, counted_from)
     except ValueError as error:
         raise ValueError(f"cannot read {path}: {error}") from None
     if skipped := records.skipped:
@@ -89,6 +69,32 @@ def read_games(
         message = f"{path}: skipped {len(skipped):,} of {total:,} games: {_listed(skipped)}"
         warnings.warn(message, SkippedGamesWarning, stacklevel=2)
     return records
+
+
+def _read(text: str, suffix: str, game: Game | str | None, counted_from: int | None) -> Records:
+    if _backgammon.is_record(text):
+        rules = games.game(game or "backgammon")
+        if not rules.entry.is_backgammon:
+            raise ValueError(f"it is a record of backgammon, and not of {rules.name}")
+        return _replayed(_backgammon.written_games(text), rules)
+    if _SGF.search(text):
+        raise ValueError("it is an SGF record, and only those of backgammon can be read")
+    is_pdn = suffix == ".pdn" or _LOOKS_LIKE_PDN.search(text)
+    rules = games.game(game or ("checkers" if is_pdn else "connect4"))
+    if suffix == ".pdn" or (is_pdn and rules.entry.records):
+        _pdn.require_checkers(rules)
+    if rules.entry.records == "digits":
+        return _read_list(text, rules, game is None, counted_from)
+    if counted_from == 0:
+        raise ValueError(
+            f"the moves of {rules.name} keep their own names, so leave out counted_from"
+        )
+    if rules.entry.records == "pdn":
+        return _replayed(_pdn.written_games(text), rules)
+    if rules.entry.is_backgammon:
+        raise ValueError("it is not a backgammon record: those are .mat, .txt or .sgf")
+    rules.require_contest("reading games")
+    return _replayed(_move_lists.named_moves(text), rules)
 
 
 def _listed(skipped: list[Skipped], most: int = _MOST_SHOWN) -> str:
@@ -181,7 +187,39 @@ def _checked(written: WrittenGame, opening: Position) -> tuple[Position, NDArray
     if written.fault:
         raise ValueError(written.fault)
     start = opening if written.start is None else opening.game.position(written.start)
+    if opening.game.native.has_chance():
+        return start, np.array(list(_branches_with_dice(start, written.moves)), np.uint16)
     return start, _core.read_moves(start.native, written.moves)
+
+
+def _branches_with_dice(position: Position, steps: list[str]) -> Iterator[int]:
+    """A roll is written before its move, as in "31: 8/5 6/5", or alone by number, as "?3"."""
+    for number, step in enumerate(steps, 1):
+        try:
+            rolls = [rolled for rolled, _ in position.chances()]
+            if rolls and not position.game.entry.is_backgammon:
+                if step not in (names := [f"?{place + 1}" for place in range(len(rolls))]):
+                    raise ValueError(f"the rolls are ?1 to {names[-1]}, not {step!r}")
+                yield names.index(step)
+                position = rolls[names.index(step)]
+                continue
+            if rolls:
+                if (position := position.roll(int(step[0]), int(step[1]))) not in rolls:
+                    raise ValueError("a game cannot open with a double")
+                # A player who resigns after rolling leaves a roll with no move.
+                if (
+                    number == len(steps)
+                    and step.endswith(":")
+                    and position.legal_moves() != ["pass"]
+                ):
+                    return
+                yield rolls.index(position)
+            yield int(_core.read_moves(position.native, [step])[0])
+            position = position.play(step)
+        except ValueError as error:
+            raise ValueError(
+                f"at move {number}, {str(error).removeprefix('at move 1, ')}"
+            ) from None
 
 
 def _fill_in_results(found: Games) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from tdplay.agents import Agent, GameAgent
+from tdplay.agents import Agent
 from tdplay.export._patterns import PatternLayer, pattern_layer
 from tdplay.models import MLP, Linear, Table
 
@@ -25,8 +25,6 @@ class Network:
 def network_of(agent: Agent) -> Network:
     if not isinstance(agent, Agent):
         raise TypeError(f"only an agent can be exported, not {agent!r}")
-    if isinstance(agent, GameAgent):
-        agent.game.require_contest("an export")
     model = agent.config.model
     if not isinstance(model, Linear | MLP):
         raise ValueError(

@@ -2,7 +2,7 @@
 
 from tdplay._util.settings import checked
 from tdplay._util.system import PathLike, require_package, write_atomically
-from tdplay.agents import Agent
+from tdplay.agents import Agent, GameAgent
 from tdplay.export._metadata import metadata
 from tdplay.export._network import network_of
 
@@ -12,6 +12,8 @@ _MOST_BYTES = 2_000_000_000  # a protocol buffer holds 2 GiB, and the metadata n
 def to_onnx(agent: Agent, path: PathLike, *, note: str = "") -> None:
     """Writes a linear model or a network, atomically. `note` becomes the file's `doc_string`."""
     note = checked("note", note, str)
+    if isinstance(agent, GameAgent):
+        agent.game.require_contest("ONNX")
     network = network_of(agent)
     arrays = [*(weight for weight, _ in network.layers), *(network.patterns or ())]
     if sum(array.nbytes for array in arrays) > _MOST_BYTES:

@@ -32,9 +32,9 @@ def cell_sums(board: GameBackend, weight: NDArray[np.float32]) -> NDArray[np.flo
 
 def _probes(board: GameBackend) -> NDArray[np.uint8]:
     """An observation for each mover, cell and state. A state that a cell lacks is shown as 0."""
-    counts = board.view.states
-    probes = np.zeros((2, len(counts), max(counts), board.view.observation_size), np.uint8)
-    probes[1, :, :, len(counts)] = 1
+    counts, movers = board.view.states, board.game.players
+    probes = np.zeros((movers, len(counts), max(counts), board.view.observation_size), np.uint8)
+    probes[..., len(counts)] = np.arange(movers)[:, None, None]
     for cell, count in enumerate(counts):
         probes[:, cell, :count, cell] = np.arange(count)
     return probes

@@ -8,10 +8,12 @@ from msgspec import Meta
 from tdplay import _core
 from tdplay._util.settings import checked
 from tdplay._util.visibility import HidesInternals, internal
-from tdplay.games import _boards
+from tdplay.games import _boards, _cube
+from tdplay.games._cube import Cube
 from tdplay.games.catalogue import GameEntry
 
 USER_PREFIX = "user:"
+_NO_CUBE = Cube()
 _Faces = list[Annotated[int, Meta(ge=-(2**30), le=2**30)]]
 
 
@@ -57,13 +59,18 @@ class Game(metaclass=HidesInternals):
         """The opening position."""
         return Position(self, self.native.start())
 
-    def position(self, notation: str) -> Position:
-        """The position that a notation describes, or that a built-in game prints as its board."""
+    def position(self, notation: str, *, money: bool = False) -> Position:
+        """The position that a notation describes, or that a built-in game prints as its board.
+
+        With `money`, a backgammon position at a match score may be valued as money play.
+        """
         text = _typed(notation, "a position")
         try:
             if self.entry.records == "digits" and _boards.is_board(self.native, notation):
                 return Position(self, _boards.position(self.native, notation))
-            return Position(self, self.native.parse(text))
+            native = self.native.parse(text)
+            cube = _cube.read(text) if self.entry.is_backgammon else _NO_CUBE
+            return Position(self, native, cube._replace(match_length=0) if money else cube)
         except ValueError as error:
             raise ValueError(f"{notation[:200]!r} is not a {self.name} position: {error}") from None
 
@@ -115,10 +122,14 @@ def _typed(text: str, what: str) -> str:
 class Position:
     """An immutable position. Two are equal if the same board has the same side to move."""
 
-    __slots__ = {"_game": None, "native": "For internal use: the position in the C++ core."}
+    __slots__ = {
+        "_cube": None,
+        "_game": None,
+        "native": "For internal use: the position in the C++ core.",
+    }
 
-    def __init__(self, game: Game, native: _core.Position) -> None:
-        self._game = game
+    def __init__(self, game: Game, native: _core.Position, cube: Cube = _NO_CUBE) -> None:
+        self._game, self._cube = game, cube
         self.native = native
 
     @property
@@ -158,21 +169,29 @@ class Position:
         return tuple(self.native.dice())
 
     @property
+    def cube(self) -> Cube:
+        """In backgammon: its `value` and `owner`, the `jacoby` rule and any `match_length`."""
+        return self._cube
+
+    @property
     def exact_notation(self) -> str:
         """A notation that also keeps the mover and all that counts towards a draw.
 
         In backgammon it is the XGID.
         """
-        return self.native.exact_notation()
+        text = self.native.exact_notation()
+        return text if self._cube == _NO_CUBE else _cube.written(text, self._cube)
 
     def chances(self) -> list[tuple[Position, float]]:
         """Where dice are due, the position after each roll, with its probability."""
-        return [(Position(self._game, rolled), p) for rolled, p in self.native.chances()]
+        return [
+            (Position(self._game, rolled, self._cube), p) for rolled, p in self.native.chances()
+        ]
 
     def roll(self, *dice: int) -> Position:
         """The position with these dice, such as `roll(3, 1)`."""
         faces = checked("dice", dice, _Faces)
-        return Position(self._game, self.native.roll(faces))
+        return Position(self._game, self.native.roll(faces), self._cube)
 
     def legal_moves(self) -> list[str]:
         """One move for each distinct resulting position; none while dice are due."""
@@ -180,7 +199,8 @@ class Position:
 
     def play(self, move: str) -> Position:
         """The position after a move. An illegal move raises ValueError."""
-        return Position(self._game, self.native.play(_typed(move, "a move")))
+        cube = self._cube if self._cube.owner == "centered" else self._cube.for_other_side()
+        return Position(self._game, self.native.play(_typed(move, "a move")), cube)
 
     def svg(self, seat: int | None = None) -> str:
         """A drawing. Checkers and backgammon boards are turned to face `seat`, if it is given."""
@@ -208,6 +228,21 @@ class Position:
 
 def _tidy(score: float) -> float:
     return int(score) if score.is_integer() else score
+
+
+def with_cube(position: Position, cube: Cube) -> Position:
+    return Position(position.game, position.native, cube)
+
+
+def for_money(position: Position) -> _core.Position:
+    """As `native_position`, for one that is about to be valued."""
+    native = native_position(position)
+    if length := position.cube.match_length:
+        raise ValueError(
+            f"this position is from a match to {length}, whose score changes what is right, and "
+            "tdplay knows only money play: to value it as that, read it with money=True or --money"
+        )
+    return native
 
 
 def native_position(position: Position) -> _core.Position:

@@ -13,7 +13,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import fields, replace
 
 from tdplay._util.settings import Settings
-from tdplay.games.drawing import Drawable, backgammon, checkers, grids, squares, text
+from tdplay.games.drawing import Drawable, backgammon, checkers, grids, squares, text, tiles
 
 _NAME = re.compile(r"\s*([\w-]+)\s*(?:\((.*)\)\s*)?", re.DOTALL)
 _PARAMETER = re.compile(r"\s*(\w+)\s*=\s*(-?\d{1,9})\s*")
@@ -34,11 +34,14 @@ class GameEntry(Struct, frozen=True):
     opponents: tuple[str, ...] = ("random", "mcts:200")  # of a learning curve
     final_opponents: tuple[str, ...] = ("random", "mcts:1000")  # at the end of a run
     draw: Callable[[Drawable, int | None], str] = text.svg  # a position, facing a seat
-    clicks: Literal["cell", "squares", "path", "dice"] | None = None  # None offers a list of moves
+    clicks: Literal["cell", "squares", "path", "dice", "changes", "arrows"] | None = None
+    # With no `clicks`, the page offers only a list of moves.
     most_moves: int | None = 256  # in a position; None if the opening lists every move
     moves: tuple[str, ...] = ()  # every move, where the opening does not list them in order
     records: Literal["pdn", "digits"] | None = None  # how text files hold its games
+    in_python: str | None = None  # its class in export/templates
     is_backgammon: bool = False
+    skips_i_in_gtp: bool = False  # whether its engines name the columns as in Go
     has_tiles: bool = False  # whether a cell's state n is the tile 2^n, which a report counts
 
     def parameters_in(self, name: str, given: Mapping[str, int]) -> Settings:
@@ -97,6 +100,7 @@ _CONNECT_X = GameEntry(
     sides=("Red", "Yellow"),
     parameters=_ConnectX,
     draw=partial(squares.svg, colours=grids.DISCS),
+    in_python="Connect",
     clicks="cell",
     most_moves=None,
 )
@@ -112,6 +116,7 @@ _BACKGAMMON = GameEntry(
     clicks="dice",
     most_moves=4096,
     is_backgammon=True,
+    in_python="Backgammon",
 )
 ONE_POINT_BACKGAMMON = replace(_BACKGAMMON, name="backgammon-one-point")
 
@@ -126,6 +131,7 @@ ENTRIES = {
             opponents=("random", "mcts:200", "perfect"),
             final_opponents=("random", "mcts:1000", "perfect"),
             draw=grids.tictactoe,
+            in_python="TicTacToe",
             clicks="cell",
             most_moves=None,
             records="digits",
@@ -138,6 +144,7 @@ ENTRIES = {
             variants=_CONNECT_X,
             presets="connect4",
             draw=grids.connect4,
+            in_python="Connect",
             clicks="cell",
             most_moves=None,
             records="digits",
@@ -153,10 +160,11 @@ ENTRIES = {
             draw=checkers.svg,
             clicks="path",
             records="pdn",
+            in_python="Checkers",
         ),
         _BACKGAMMON,
         ONE_POINT_BACKGAMMON,
-        _on_squares("othello", "Othello", moves=(*_cells(8), "pass")),
+        _on_squares("othello", "Othello", moves=(*_cells(8), "pass"), in_python="Othello"),
         _on_squares(
             "breakthrough",
             "Breakthrough",
@@ -164,14 +172,18 @@ ENTRIES = {
             parameters=_sized(8),
             draw=partial(squares.svg, colours=squares.BLACK_AND_WHITE[::-1]),
             most_moves=256,
+            in_python="Breakthrough",
         ),
-        _on_squares("gomoku", "Gomoku", parameters=_sized(15)),
-        _on_squares("hex", "Hex", parameters=_sized(11)),
+        _on_squares(
+            "gomoku", "Gomoku", parameters=_sized(15), in_python="Gomoku", skips_i_in_gtp=True
+        ),
+        _on_squares("hex", "Hex", parameters=_sized(11), in_python="Hex"),
         _on_squares(
             "ultimate-tictactoe",
             "Ultimate Tic-Tac-Toe",
             draw=partial(squares.svg, block=3),
             moves=_cells(9),
+            in_python="Ultimate",
         ),
         GameEntry(
             "2048",
@@ -180,7 +192,10 @@ ENTRIES = {
             marks=("the player",),
             presets="2048",
             moves=("up", "down", "left", "right"),
+            draw=tiles.svg,
+            clicks="arrows",
             has_tiles=True,
+            in_python="Game2048",
         ),
     )
 }

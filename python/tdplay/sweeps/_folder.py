@@ -15,6 +15,7 @@ from tdplay import runs
 from tdplay._metrics.rows import Row
 from tdplay._util.guards import sole_use
 from tdplay._util.system import write_atomically
+from tdplay._util.tables import inert
 from tdplay.runs._settings import UNITS
 from tdplay.sweeps._grid import as_text
 from tdplay.sweeps._job import Job
@@ -151,6 +152,4 @@ def _columns(point: Mapping[str, Any]) -> dict[str, Any]:
 def _cell(value: Any) -> float | str:
     if isinstance(value, int | float):
         return value
-    text = as_text(value)
-    # A spreadsheet would take these for formulas, even in quotes.
-    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
+    return inert(as_text(value))

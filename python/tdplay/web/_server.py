@@ -6,17 +6,19 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.resources import files
 from typing import Any
+from urllib.parse import parse_qsl
 
 import msgspec
 
 from tdplay.web._table import PageState, Table
 
-LARGEST_REQUEST = 64 * 1024
+LARGEST_REQUEST = 256 * 1024
 _LOOPBACK = "127.0.0.1"
 _JSON = "application/json"
 _FILES = {
     "/": ("index.html", "text/html"),
     "/page.css": ("page.css", "text/css"),
+    "/board.js": ("board.js", "text/javascript"),
     "/page.js": ("page.js", "text/javascript"),
 }
 _QUESTIONS = {
@@ -25,9 +27,11 @@ _QUESTIONS = {
     "/api/reply": Table.reply,
     "/api/values": Table.values,
 }
+_REVIEW = "/review"  # a form posts the game here, so that the answer opens as a page
 _HEADERS = {
     "Cache-Control": "no-store",
-    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
+    "Content-Security-Policy": "default-src 'self'; img-src data:; "
+    "style-src 'self' 'unsafe-inline'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
@@ -92,12 +96,16 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _answer(self) -> tuple[bytes, str]:
         body = self._body()
-        if self.path not in _QUESTIONS:
+        if self.path not in (*_QUESTIONS, _REVIEW):
             raise _Refusal(HTTPStatus.NOT_FOUND, "there is no such question")
         # A browser asks leave before it sends this type across origins, and never gets it.
-        if self.headers.get_content_type() != _JSON:
+        if self.headers.get_content_type() != _JSON and self.path != _REVIEW:
             raise _Refusal(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, f"a request must be {_JSON}")
         try:
+            if self.path == _REVIEW:
+                game = dict(parse_qsl(body.decode())).get("game", "")
+                report = self.server.table.review(msgspec.json.decode(game, type=PageState))
+                return report.encode(errors="replace"), "text/html"
             page = msgspec.json.decode(body, type=PageState)
             return msgspec.json.encode(_QUESTIONS[self.path](self.server.table, page)), _JSON
         except (ValueError, msgspec.DecodeError) as error:

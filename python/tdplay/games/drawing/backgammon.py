@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from tdplay.games.drawing import Drawable
 from tdplay.games.drawing._shapes import (
     DARK,
+    GOLD,
     LIGHT,
     PAPER,
     WOOD,
@@ -41,11 +42,17 @@ def read(position: Drawable) -> Board:
     return side(letters[1:], "A"), side(letters[-2::-1], "a")
 
 
-def draw(board: Board, seat: int, mover: int, dice: Sequence[int]) -> str:
-    """The home of `seat` is at the bottom right, and the points have its numbers."""
+def draw(
+    board: Board, seat: int, mover: int, dice: Sequence[int], last: Drawable | None = None
+) -> str:
+    """The home of `seat` is at the bottom right, and the points have its numbers.
+
+    `last` is the position before the other side's move, whose dice and checkers are then marked.
+    """
     parts = [rectangle((0, 0, _WIDTH, _HEIGHT), WOOD, rx=10)]
     for left in (_LEFT, _LEFT + 7 * _POINT):
         parts.append(rectangle((left, _TOP, 6 * _POINT, _HEIGHT - 2 * _TOP), PAPER))
+    parts.append(rectangle((_BAR_X - 19, _TOP, 38, _HEIGHT - 2 * _TOP), "#a98560", class_="bar"))
     for point in range(1, BAR):
         parts += _point(board, seat, point)
     for side, top in ((seat, False), (1 - seat, True)):
@@ -53,10 +60,42 @@ def draw(board: Board, seat: int, mover: int, dice: Sequence[int]) -> str:
         parts += _tray(top, board[side], side)
     parts.append(_spot(BAR, _BAR_X, False, board[seat][BAR]))
     parts.append(_spot(OFF, _TRAY_X, False, 3))
-    middle = _BAR_X + 3.5 * _POINT * (1 if mover == seat else -1)
-    for index, face in enumerate(dice):
-        parts.append(_die((middle + 42 * (index - (len(dice) - 1) / 2), _MIDDLE), face, mover))
+    parts += _dice(dice, mover, seat)
+    if last is not None and last.mover != seat:
+        parts.append(
+            element("g", "".join(_dice(last.dice, last.mover, seat)), opacity=0.6, class_="last")
+        )
+        parts += _moved(read(last)[last.mover], board[last.mover])
     return picture(_WIDTH, _HEIGHT, "Backgammon", parts)
+
+
+def _dice(dice: Sequence[int], side: int, seat: int) -> Iterator[str]:
+    middle = _BAR_X + 3.5 * _POINT * (1 if side == seat else -1)
+    for index, face in enumerate(dice):
+        yield _die((middle + 42 * (index - (len(dice) - 1) / 2), _MIDDLE), face, side)
+
+
+def _moved(before: Side, after: Side) -> Iterator[str]:
+    """A ring on each checker that the far side has moved, and a faint one where each was."""
+    for point in range(1, BAR):
+        has_come = after[point] > before[point]
+        look: dict[str, str] = {"class_": "moved"} if has_come else {"stroke_dasharray": "3 4"}
+        for height in range(*sorted((before[point] + 1, after[point] + 1))):
+            centre = _checker(*_place(BAR - point), height)
+            yield circle(
+                centre,
+                _RADIUS - 1,
+                "none",
+                stroke=GOLD if has_come else WOOD,
+                stroke_width=2.5,
+                **look,
+            )
+
+
+def _place(point: int) -> tuple[float, bool]:
+    """Its middle, and whether it is on the top edge."""
+    column = point - 13 if point > 12 else 12 - point
+    return _LEFT + _POINT * (column + (column >= 6) + 0.5), point > 12
 
 
 def _y(top: bool, inwards: float) -> float:
@@ -73,9 +112,7 @@ def _spot(name: int, x: float, top: bool, height: int) -> str:
 
 
 def _point(board: Board, seat: int, point: int) -> Iterator[str]:
-    top = point > 12
-    column = point - 13 if top else 12 - point
-    x = _LEFT + _POINT * (column + (column >= 6) + 0.5)
+    x, top = _place(point)
     corners = f"{x - 19},{_y(top, 0)} {x + 19},{_y(top, 0)} {x},{_y(top, _LENGTH)}"
     yield element("polygon", points=corners, fill=("#b5533c", "#c2a273")[point % 2])
     yield label((x, _y(top, -12)), point, PAPER, 11)

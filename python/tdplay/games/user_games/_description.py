@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import numpy as np
 from msgspec import Meta
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from tdplay import _core
@@ -15,6 +16,7 @@ from tdplay._util.settings import Positive, checked
 from tdplay.games._game import Game, Position, native_position
 from tdplay.games._played import Played, random_games, replayed
 from tdplay.games.catalogue import user_entry
+from tdplay.games.user_games import _boards
 
 METHODS = ("start", "successors", "outcome", "mover", "cells")
 _States = Annotated[int, Meta(ge=1, le=256)]
@@ -104,7 +106,10 @@ class UserGame(Game):
             move_cap = _HIGHEST_MOVE_CAP
         self.states_are_estimated = not declared
         native = built(states, is_scoring, move_cap)
-        super().__init__(native, user_entry(native.name(), holds_gil, players), native.name())
+        entry = user_entry(native.name(), holds_gil, players)
+        if len(shape) == 2 and grid == tuple(shape) and min(shape) > 0:
+            entry = replace(entry, draw=_boards.svg, clicks="changes")
+        super().__init__(native, entry, native.name())
         self.holds_gil = holds_gil
 
     def state(self, position: Position) -> Any:

@@ -28,7 +28,7 @@ class PlainGame(UserGame):
         require_methods(rules)
         start = rules.start()
         self._chances = chances = getattr(rules, "chances", None)
-        takes_viewer = _takes_viewer(rules.cells)
+        has_viewer = takes_viewer(rules.cells)
         self._literals = Literals(start)
         self._unwritten: dict[str, Any] = {}
         self._labels: dict[Hashable, str] = {}
@@ -39,11 +39,11 @@ class PlainGame(UserGame):
 
         def build(info: _core.GameInfo) -> _core.Game:
             cells = [rules.cells, *(cells for cells, _ in other_views.values())]
-            methods = rules.successors, rules.outcome, rules.mover, cells, takes_viewer, chances
+            methods = rules.successors, rules.outcome, rules.mover, cells, has_viewer, chances
             optional = getattr(rules, "reward", None), self._key
             return _core.python_game(info, start, *methods, *optional, self._in_order, self)
 
-        first_cells = rules.cells(start, 0) if takes_viewer else rules.cells(start)
+        first_cells = rules.cells(start, 0) if has_viewer else rules.cells(start)
         states = {name: states for name, (_, states) in other_views.items()}
         super().__init__(rules, first_cells, chances is not None, build, states, holds_gil=True)
         self.source = rules
@@ -130,7 +130,7 @@ class PlainGame(UserGame):
         return numbered(len(list(listed)))
 
 
-def _takes_viewer(cells: Callable[..., Any]) -> bool:
+def takes_viewer(cells: Callable[..., Any]) -> bool:
     if inspect.isbuiltin(cells):  # it has no signature to read
         return True
     return len(inspect.signature(cells, annotation_format=Format.FORWARDREF).parameters) > 1
