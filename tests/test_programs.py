@@ -115,7 +115,8 @@ def test_a_table_plays_tictactoe_perfectly_from_the_command_line(tmp_path):
 
 
 @pytest.mark.parametrize(("most", "model"), [(60_000, "rounded"), (24_000, "distilled")])
-def test_a_program_fits_its_limit_and_reports_the_cost(most, model, tmp_path):
+def test_a_program_fits_its_limit_and_reports_the_cost(most, model, tmp_path, monkeypatch):
+    monkeypatch.setattr("tdplay.export._program._POSITIONS_TAUGHT", 1_500_000)
     agent = tdplay.Agent("connect4(columns=5,rows=4)", model=models.MLP((256, 64)))
     agent.train(games=4000, progress=False)
     written = to_program(agent, tmp_path / "bot.py", max_bytes=most)

@@ -218,7 +218,7 @@ def _branches_with_dice(position: Position, steps: list[str]) -> Iterator[int]:
             position = position.play(step)
         except ValueError as error:
             raise ValueError(
-                f"at move {number}, {str(error).removeprefix('at move 1, ')}"
+                f"at move {number}, {str(error).removeprefix('at ply 1, ')}"
             ) from None
 
 
