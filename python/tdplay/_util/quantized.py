@@ -33,8 +33,9 @@ def packed(arrays: Mapping[str, NDArray[Any]], bits: float | None) -> bytes:
         if bits is not None and array.dtype == np.float32:
             kept[name], kept[f"{name}.step"] = rounded(array, bits)
     np.savez(archive := io.BytesIO(), allow_pickle=False, **kept)
-    # The higher presets take ten times as long, and gain little on numbers.
-    return lzma.compress(archive.getbuffer(), preset=6 if archive.tell() < 2**23 else 1)
+    # The higher preset takes ten times as long, so it is for where a few bytes may count.
+    is_tight = bits is not None and archive.tell() < 2**23
+    return lzma.compress(archive.getbuffer(), preset=6 if is_tight else 1)
 
 
 def unpacked(data: bytes) -> dict[str, NDArray[Any]]:
