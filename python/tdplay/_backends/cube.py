@@ -28,6 +28,11 @@ class CubeDecision:
     double_take: float
     double_pass: float = 1.0
 
+    @property
+    def doubled(self) -> float:
+        """The equity of a double that is answered rightly."""
+        return min(self.double_take, self.double_pass)
+
 
 class Equities(NamedTuple):
     """Of one position, for each place that the cube could be."""

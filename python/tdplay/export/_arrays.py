@@ -46,11 +46,9 @@ def arrays_of(agent: GameAgent) -> tuple[Arrays, Network]:
 def _listed(agent: GameAgent, positions: list[Position]) -> Arrays:
     """A table's values for each position, by its cells and its mover, and a last row of zeros."""
     board = agent.backend
-    positions = [
-        *positions,
-        *(each.play(move) for each in positions for move in each.legal_moves()),
-    ]
-    seen = _core.observe([each.native for each in dict.fromkeys(positions)], board.view_index)
+    distinct = set(positions)  # those near the opening are listed many times
+    distinct |= {each.play(move) for each in distinct for move in each.legal_moves()}
+    seen = _core.observe([each.native for each in distinct], board.view_index)
     seen = np.unique(seen.reshape(-1, board.view.observation_size), axis=0)
     worth = np.pad(NativeModel(board).rows(seen).predict(), ((0, 1), (0, 0)))
     return {"known": seen[:, : len(board.view.states) + 1], "worth": worth}

@@ -186,11 +186,11 @@ def _cube_choices(
 ) -> Iterator[tuple[int, str, dict[str, float]]]:
     """Who chose, what they chose, and the equity of each choice for them."""
     found = agent.cube(position, depth=1)
-    if not answer and min(found.double_take, 1) < found.no_double - _CLOSE_CUBE:
+    if not answer and found.doubled < found.no_double - _CLOSE_CUBE:
         return
     found = agent.cube(position)
-    offers = {"no double": found.no_double, "double": min(found.double_take, 1)}
+    offers = {"no double": found.no_double, "double": found.doubled}
     yield position.mover, "double" if answer else "no double", offers
     if answer:
-        answers = {"take": -found.double_take, "pass": -1.0}
+        answers = {"take": -found.double_take, "pass": -found.double_pass}
         yield 1 - position.mover, "pass" if answer == "pass" else "take", answers

@@ -56,7 +56,7 @@ class Stage(NamedTuple):
         found = agent.cube(self.position)
         if self.last == DOUBLE:
             return {TAKE: -found.double_take, DROP: -found.double_pass}
-        return {ROLL: found.no_double, DOUBLE: min(found.double_take, found.double_pass)}
+        return {ROLL: found.no_double, DOUBLE: found.doubled}
 
     def result(self, seat: int) -> str:
         """Empty unless the game has been won or lost."""
