@@ -83,6 +83,15 @@ def test_symmetries_teach_every_image(kind, symmetries, images):
     assert agent.weights()["layer0.weight"].tolist() == [[1]] * images
 
 
+@pytest.mark.parametrize(("symmetries", "images"), [(False, 1), (True, 8)])
+def test_each_replay_is_a_fresh_image(symmetries, images):
+    replay = Replay(ratio=100)
+    learner = LambdaReturn(0, step_size=1, symmetries=symmetries, replay=replay)
+    agent = scripted_agent(learner, features=features.StateKeys(symmetric=False))
+    teach(agent, "53", start="142")
+    assert agent.weights()["layer0.weight"].tolist() == [[1]] * images
+
+
 def test_best_tactics_look_into_moves_until_one_is_safe():
     """X threatens cell 3. The model prefers 9, 8 and 7 to that block, and the block to the rest."""
     learner = TD(tactics="best")

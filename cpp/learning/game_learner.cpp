@@ -42,6 +42,14 @@ void GameLearner::note_reward(int side, float points) {
   add_score(unrecorded_, function_.game->players, side, points);
 }
 
+[[gnu::noinline]] void GameLearner::turn_at_random(uint8_t* observation, Rng& rng) {
+  const auto& symmetries = function_.game->views[function_.view].symmetries;
+  const std::vector<int>& images = symmetries[rng.below(symmetries.size())];
+  const uint8_t* cells = unturned_.reset(images.size());
+  std::copy_n(observation, images.size(), unturned_.data());
+  for (const int image : images) observation[image] = *cells++;
+}
+
 [[gnu::noinline]] void GameLearner::add_payments(Decision& decision) {
   const Estimate others = head_.of_scores(std::exchange(unrecorded_, {}), decision.decider);
   decision.chosen += others;

@@ -10,6 +10,7 @@
 #include "learning/schedule.hpp"
 #include "learning/training_state.hpp"
 #include "learning/value_function.hpp"
+#include "support/random.hpp"
 
 namespace tdplay {
 
@@ -66,6 +67,11 @@ class GameLearner {
   // The game stops early, so its last estimates stand in for the rest.
   void cut_game();
 
+  // Applies one of the game's symmetries, if the method asks for that.
+  void turn(uint8_t* observation, Rng& rng) {
+    if (method_.symmetric) turn_at_random(observation, rng);
+  }
+
   // One update, shared with the crew.
   void fit(Records records, const Crew& crew);
   // One update for each.
@@ -119,6 +125,7 @@ class GameLearner {
                              : head_.seen_by(decision.decider, next.decider, bootstrap(next));
   }
 
+  void turn_at_random(uint8_t* observation, Rng& rng);
   void add_payments(Decision& decision);
   void add_sample(size_t step, const Estimate& target);
   void learn_online(const Step& step);
@@ -139,6 +146,7 @@ class GameLearner {
   Scratch<Estimate> returns_;
   Scratch<float> output_errors_;
   Scratch<const uint8_t*> own_records_;
+  Scratch<uint8_t> unturned_;
   FeatureBatch next_features_;
 };
 

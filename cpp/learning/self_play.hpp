@@ -119,17 +119,8 @@ class GameActor final : public Actor {
     uint8_t* observation = learner_.next_observation();
     observe(history_.game(), state, learner_.evaluator.function.view, history_.game().mover(state),
             observation);
-    if (learner_.method().symmetric) turn_at_random(observation);
+    learner_.turn(observation, turns_);
     return observation;
-  }
-
-  [[gnu::noinline]] void turn_at_random(uint8_t* observation) {
-    const auto& symmetries =
-        history_.game().info().views[learner_.evaluator.function.view].symmetries;
-    const std::vector<int>& images = symmetries[turns_.below(symmetries.size())];
-    const uint8_t* cells = unturned_.reset(images.size());
-    std::copy_n(observation, images.size(), unturned_.data());
-    for (const int image : images) observation[image] = *cells++;
   }
 
   typename Scorer<G>::Listener listener() {
@@ -172,7 +163,6 @@ class GameActor final : public Actor {
   States<G> scratch_;
   Scratch<float> weights_;
   std::vector<float> values_;
-  Scratch<uint8_t> unturned_;
 
   // Of the game under way.
   int seat_now_ = 0;

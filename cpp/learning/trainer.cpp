@@ -253,20 +253,22 @@ bool Trainer::plan_round() {
   };
   take(training_->pending);
   for (const auto& worker : workers_) take(worker->learner.samples);
-  for (size_t index = 0; index < round_.size(); ++index) plan_.push_back(round_.record(index));
 
   Rng rng(training_->seed, Stream::shuffling, training_->rounds++);
-  if (method_.replay_capacity > 0) plan_replay(rng);
+  if (method_.replay_capacity > 0) add_replayed(rng);
+  for (size_t index = 0; index < round_.size(); ++index) plan_.push_back(round_.record(index));
   if (function_->model->batch_size() > 1) rng.shuffle(std::span(plan_));
   return true;
 }
 
-void Trainer::plan_replay(Rng& rng) {
+void Trainer::add_replayed(Rng& rng) {
   const Samples& replay = training_->replay;
-  for (const uint8_t* record : plan_) training_->remember(record, method_.replay_capacity);
-  const float wanted = method_.replay_ratio * static_cast<float>(plan_.size());
+  for (size_t index = 0; index < round_.size(); ++index)
+    training_->remember(round_.record(index), method_.replay_capacity);
+  const float wanted = method_.replay_ratio * static_cast<float>(round_.size());
   for (auto left = static_cast<size_t>(wanted + rng.uniform()); left > 0; --left) {
-    plan_.push_back(replay.record(rng.below(replay.size())));
+    round_.append({replay.record(rng.below(replay.size())), replay.record_size()});
+    workers_[0]->learner.turn(round_.record(round_.size() - 1), rng);
   }
 }
 

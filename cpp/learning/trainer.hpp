@@ -67,7 +67,7 @@ class Trainer {
   void work_in_rounds(size_t member, Barrier& team, Barrier& crew);
   void learn_round(size_t member, Barrier& crew);
   bool plan_round();
-  void plan_replay(Rng& rng);
+  void add_replayed(Rng& rng);
   void save_counters();
 
   std::shared_ptr<const ValueFunction> function_;
