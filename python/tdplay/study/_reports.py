@@ -5,11 +5,11 @@ import io
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from itertools import groupby
-from typing import Any
 
 from tdplay._util.system import PathLike, write_atomically
 from tdplay._util.tables import aligned, inert
 from tdplay.games.drawing._shapes import circle, picture, rectangle, stroke
+from tdplay.study._rows import Decision, Summary, summarised
 
 _HEADINGS = ("Game", "Move", "Player", "Dice", "Played", "Best", "Loss", "")
 _SUMMARY_HEADINGS = ("Player", "Decisions", "Error rate", "Blunders")
@@ -26,17 +26,15 @@ figure { margin: 0; }
 svg { max-width: 100%; height: auto; }
 """
 
-type Review = Any  # `Review` itself imports this module
 
-
-def _cells(decision: Any) -> list[str]:
+def _cells(decision: Decision) -> list[str]:
     dice = "-".join(map(str, decision.position.dice))
     choice = [decision.player, dice, decision.played, decision.best]
     verdict = [f"{decision.loss:.3f}", decision.mark]
     return [str(decision.game), str(decision.number), *choice, *verdict]
 
 
-def _summary_cells(summary: Any) -> list[str]:
+def _summary_cells(summary: Summary) -> list[str]:
     return [
         summary.player,
         str(summary.decisions),
@@ -45,10 +43,10 @@ def _summary_cells(summary: Any) -> list[str]:
     ]
 
 
-def text(review: Review, every_move: bool) -> str:
-    summaries = review.summaries()
+def text(review: Sequence[Decision], notes: Sequence[str], every_move: bool) -> str:
+    summaries = summarised(review)
     parts = [
-        "\n".join(review.notes),
+        "\n".join(notes),
         aligned([_HEADINGS, *map(_cells, review)]) if every_move else "",
         aligned([_SUMMARY_HEADINGS, *map(_summary_cells, summaries)]),
         *(
@@ -62,18 +60,24 @@ def text(review: Review, every_move: bool) -> str:
     return "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in whole)
 
 
-def write_csv(review: Review, path: PathLike) -> None:
+def _csv_cell(cell: object) -> object:
+    if isinstance(cell, float):
+        return round(cell, 5)
+    return inert(cell) if isinstance(cell, str) else cell
+
+
+def write_csv(review: Sequence[Decision], notes: Sequence[str], path: PathLike) -> None:
     writer = csv.writer(file := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(_COLUMNS.split())
-    note = " ".join(review.notes)
+    note = " ".join(notes)
     for *fields, position in review:
         cells = [*fields, position.exact_notation, note]
-        writer.writerow(inert(cell) if isinstance(cell, str) else round(cell, 5) for cell in cells)
+        writer.writerow(map(_csv_cell, cells))
     write_atomically(path, file.getvalue().encode("utf-8-sig", "replace"))
 
 
-def page(review: Review) -> str:
-    summaries = review.summaries()
+def page(review: Sequence[Decision], notes: Sequence[str]) -> str:
+    summaries = summarised(review)
     mistakes = {id(each) for summary in summaries for each in summary.worst}
     worst = sorted(review, key=lambda each: -each.loss)[:_MOST_DIAGRAMS]
     mistakes |= {id(each) for each in worst if each.mark}
@@ -81,7 +85,7 @@ def page(review: Review) -> str:
         '<!doctype html><html lang="en"><meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>Review</title><style>{_STYLE}</style><h1>Review</h1>",
-        *(f'<p class="note">{escape(note)}</p>' for note in review.notes),
+        *(f'<p class="note">{escape(note)}</p>' for note in notes),
         _table(_SUMMARY_HEADINGS, (("", _summary_cells(each)) for each in summaries)),
     ]
     for number, group in groupby(review, lambda each: each.game):
@@ -101,7 +105,7 @@ def _table(headings: Sequence[str], rows: Iterable[tuple[str, list[str]]]) -> st
     return f"<table><tr><th>{'</th><th>'.join(headings)}</th></tr>{''.join(lines)}</table>"
 
 
-def _diagram(decision: Any) -> str:
+def _diagram(decision: Decision) -> str:
     caption = (
         f"Move {decision.number}. {decision.player} played {decision.played}, which loses "
         f"{decision.loss:.3f}. Best: {decision.best}."
@@ -109,7 +113,7 @@ def _diagram(decision: Any) -> str:
     return f"<figure>{decision.position.svg()}<figcaption>{escape(caption)}</figcaption></figure>"
 
 
-def _graph(decisions: Sequence[Any]) -> Iterator[str]:
+def _graph(decisions: Sequence[Decision]) -> Iterator[str]:
     """The value for the side that decided first. With more than two, only its own decisions say."""
     first, width, height = decisions[0], 900, 160
     shown = [

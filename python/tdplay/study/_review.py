@@ -1,10 +1,9 @@
 """Finds what each decision of a played game cost."""
 
 import os
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, overload
+from typing import Any, Literal, overload
 
 from tdplay._backends.game import GameBackend
 from tdplay._util.system import PathLike
@@ -16,40 +15,10 @@ from tdplay.games._cube import Cube
 from tdplay.games._game import with_cube
 from tdplay.players import Searching, require_game
 from tdplay.study import _reports
+from tdplay.study._rows import WORST_SHOWN, Decision, Summary, summarised
 
-_MISTAKE, _BLUNDER = 0.04, 0.08
 _USUAL_SECONDS, _USUAL_DEPTH_WITH_DICE = 0.05, 2
 _CLOSE_CUBE = 0.25  # a double that is further than this from being right is no decision
-
-
-class Decision(NamedTuple):
-    """One choice. `loss` and `value` are for the `player` who made it."""
-
-    game: int  # counted from 1
-    number: int  # of the move in its game, counted from 1
-    seat: int
-    player: str
-    kind: Literal["move", "cube"]
-    played: str
-    best: str
-    loss: float
-    value: float  # of the best choice
-    position: Position
-
-    @property
-    def mark(self) -> str:
-        """As in an annotated game: ? for a loss over 0.04, and ?? for a blunder, over 0.08."""
-        return "?" * ((self.loss > _MISTAKE) + (self.loss > _BLUNDER))
-
-
-class Summary(NamedTuple):
-    """One player's record. The `error_rate` is the mean loss of a decision."""
-
-    player: str
-    decisions: int
-    error_rate: float
-    blunders: int
-    worst: list[Decision]
 
 
 @dataclass(frozen=True, repr=False)
@@ -69,33 +38,21 @@ class Review(Sequence[Decision]):
     def __len__(self) -> int:
         return len(self.decisions)
 
-    def summaries(self, worst: int = 5) -> list[Summary]:
+    def summaries(self, worst: int = WORST_SHOWN) -> list[Summary]:
         """For each player, with up to so many of their `worst` mistakes."""
-        by_player = defaultdict(list)
-        for decision in self:
-            by_player[decision.player].append(decision)
-        return [
-            Summary(
-                player,
-                len(own),
-                sum(each.loss for each in own) / len(own),
-                sum(each.loss > _BLUNDER for each in own),
-                sorted((each for each in own if each.loss), key=lambda each: -each.loss)[:worst],
-            )
-            for player, own in by_player.items()
-        ]
+        return summarised(self, worst)
 
     def write_csv(self, path: PathLike) -> None:
         """Writes a row for each decision, atomically."""
-        _reports.write_csv(self, path)
+        _reports.write_csv(self, self.notes, path)
 
     def html(self) -> str:
         """A whole page, with a graph of each game and a diagram of each mistake."""
-        return _reports.page(self)
+        return _reports.page(self, self.notes)
 
     def text(self, every_move: bool = True) -> str:
         """A table of the decisions, and then each player's record and worst mistakes."""
-        return _reports.text(self, every_move)
+        return _reports.text(self, self.notes, every_move)
 
     __str__ = text
 
@@ -152,7 +109,12 @@ def _decisions(
     cube, actions = Cube(jacoby="Jacoby" in game.tags), actions_of(game.tags)
 
     def row(
-        ply: int, seat: int, position: Position, played: str, values: dict[str, float], kind: Any
+        ply: int,
+        seat: int,
+        position: Position,
+        played: str,
+        values: dict[str, float],
+        kind: Literal["move", "cube"],
     ) -> Decision:
         best = max(values, key=values.__getitem__)
         loss, player = values[best] - values[played], game.tags.get(sides[seat]) or sides[seat]
