@@ -15,7 +15,7 @@ from tdplay.experience._games import Games
 from tdplay.experience._transitions import Transitions
 from tdplay.games import Game, is_game
 from tdplay.games._played import Played, play
-from tdplay.matches import MatchResult, game_between, schedule_for, seated, summary
+from tdplay.matches import MatchResult, game_between, opponents, schedule_for, seated, summary
 from tdplay.players import Player, Random, holding, native_player
 
 
@@ -67,22 +67,19 @@ def record(
         return _record_task(agent, env, steps, epsilon if agent is player else 1.0, seed)
     if games is None or steps is not None or env is not None:
         raise ValueError("a game is recorded for a number of games: steps and env are for tasks")
-    others = list(opponent) if isinstance(opponent, list | tuple) else [opponent]
+    others = opponents(opponent)
     rules = game_between([player, *others], game)
     players = [player] if opponent is None else seated(rules, player, others)
     specs = [native_player(each, rules) for each in players]
     schedule = schedule_for(players, rules, None, games, seed, opening_moves, threads)
 
-    def recorded(columns: Any) -> Games:
-        played = Played(*columns)
+    def recorded(played: Played) -> Games:
         by_seat = played.by_seat.reshape(-1, rules.players)
         results = by_seat if rules.players > 2 else by_seat[:, 0].copy()
         return Games(rules, played.branches, played.ends, results)
 
     with holding(*players):
-        return keeping_partial(
-            lambda: play(rules.native, specs, schedule, "scripts", epsilon), recorded
-        )
+        return play(rules.native, specs, schedule, recorded, "scripts", epsilon)
 
 
 def name_players(games: Games, labels: tuple[str, str]) -> None:

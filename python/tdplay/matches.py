@@ -13,7 +13,6 @@ from tdplay import _core
 from tdplay import games as games_module
 from tdplay._backends.batches import BATCH_GAMES, turns
 from tdplay._backends.successors import Indices
-from tdplay._util.guards import keeping_partial
 from tdplay._util.settings import NonNegativeInt, Threads, checked
 from tdplay._util.system import usable_cores
 from tdplay.games import Game, Position
@@ -118,21 +117,20 @@ def match(
     nor `start` tells it. The number of threads does not change the result.
     Ctrl-C raises a KeyboardInterrupt whose `done`, if it has one, is the result so far.
     """
-    others = list(second) if isinstance(second, list | tuple) else [cast(Player, second)]
+    others = opponents(second)
     game = game_between([first, *others], game, start)
     players = seated(game, first, others)
     specs = [native_player(player, game) for player in players]
     schedule = schedule_for(players, game, start, games, seed, opening_moves, threads)
 
-    def summarized(columns: Any) -> MatchResult:
-        played = Played(*columns)
+    def summarized(played: Played) -> MatchResult:
         return summary(game, played.scores, played.verdicts, len(np.unique(played.signatures)))
 
     with holding(*players):
         if any(map(batch_chooser, players)):
             scores, signatures = _play_in_batches(players, game, schedule)
             return summary(game, scores, np.sign(scores), len(np.unique(signatures)))
-        return keeping_partial(lambda: play(game.native, specs, schedule), summarized)
+        return play(game.native, specs, schedule, summarized)
 
 
 def game_between(players: Sequence[Player], game: Game | str | None, start: object = None) -> Game:
@@ -140,6 +138,10 @@ def game_between(players: Sequence[Player], game: Game | str | None, start: obje
     if game is None:
         raise ValueError("no player is an agent, so say which game with game=...")
     return games_module.game(game)
+
+
+def opponents(given: Player | Sequence[Player]) -> list[Player]:
+    return list(given) if isinstance(given, list | tuple) else [cast(Player, given)]
 
 
 def seated(game: Game, first: Player, others: Sequence[Player]) -> list[Player]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from tdplay._backends.training import Episodes
-from tdplay._util.guards import keeping_partial
 from tdplay.games import Game, Position
 from tdplay.games._played import Played, play
 from tdplay.matches import game_between, schedule_for
@@ -63,10 +62,7 @@ def evaluate(
     spec = native_player(player, rules)
     schedule = schedule_for([player], rules, start, games, seed, None, threads)
     with holding(player):
-        return keeping_partial(
-            lambda: play(rules.native, [spec], schedule, "ends"),
-            lambda played: _scores(rules, Played(*played)),
-        )
+        return play(rules.native, [spec], schedule, lambda played: _scores(rules, played), "ends")
 
 
 def _scores(game: Game, played: Played) -> Scores:

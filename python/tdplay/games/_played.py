@@ -1,14 +1,15 @@
 """Games that the core plays from start to end, as columns."""
 
-from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tdplay import _core
+from tdplay._util.guards import keeping_partial
 
-_KEEPING = ("nothing", "ends", "scripts")
+Keeping = Literal["nothing", "ends", "scripts"]
 
 
 class Played(NamedTuple):
@@ -30,24 +31,39 @@ class Schedule(NamedTuple):
     threads: int = 1
 
 
-def play(
+def play[T](
     game: _core.Game,
     players: Sequence[_core.PlayerSpec],
     schedule: Schedule,
-    keeping: Literal["nothing", "ends", "scripts"] = "nothing",
+    convert: Callable[[Played], T],
+    keeping: Keeping = "nothing",
     epsilon: float = 0.0,
-) -> Played:
+) -> T:
+    """The converted games. After Ctrl-C, `Interrupted` carries those that were finished."""
+    return keeping_partial(
+        lambda: _columns(game, players, schedule, keeping, epsilon),
+        lambda columns: convert(Played(*columns)),
+    )
+
+
+def _columns(
+    game: _core.Game,
+    players: Sequence[_core.PlayerSpec],
+    schedule: Schedule,
+    keeping: Keeping,
+    epsilon: float = 0.0,
+) -> Any:
     """A lone player takes every seat, and would only repeat its game if it had an opening twice."""
-    seats = game.views()[0].sides
-    seated = list(players) * (seats // len(players))
-    return Played(*game.match(seated, *schedule, epsilon, _KEEPING.index(keeping), len(players)))
+    seated = list(players) * (game.views()[0].sides // len(players))
+    return game.match(seated, *schedule, epsilon, get_args(Keeping).index(keeping), len(players))
 
 
 def random_games(game: _core.Game, games: int, enough_moves: int | None = None) -> Played:
     """Fewer games, if they have `enough_moves`. The seed is fixed, as saved agents rely on them."""
     count = 1 if enough_moves else games
     while True:
-        played = play(game, [_core.PlayerSpec.random()], Schedule(game.start(), count), "scripts")
+        schedule = Schedule(game.start(), count)
+        played = Played(*_columns(game, [_core.PlayerSpec.random()], schedule, "scripts"))
         if count == games or played.moves.sum() >= (enough_moves or 0):
             return played
         count = min(games, 4 * count)
