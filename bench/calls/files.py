@@ -15,6 +15,7 @@ import safetensors.numpy
 
 import tdplay
 from bench.calls.call import Call, Job, job, random_games, trained
+from bench.calls.study import match_file
 from tdplay import export
 
 _AGENTS = {"tictactoe": 20_000, "backgammon": 20_000, "connect4": 1_000_000}
@@ -136,7 +137,9 @@ def commands(folder: Path) -> Iterator[Call]:
         command = [sys.executable, *shlex.split(arguments)]
         # The child must import the very package that is being timed, from any folder.
         env = os.environ | {"PYTHONPATH": str(Path(tdplay.__file__).parents[1])} | variables
-        return job(subprocess.run, command, check=True, capture_output=True, cwd=folder, env=env)
+        return job(
+            subprocess.run, command, check=True, capture_output=True, input=b"", cwd=folder, env=env
+        )
 
     def command(arguments: str, _: str) -> Job:
         return python(f"-m tdplay {arguments}")
@@ -159,8 +162,10 @@ def commands(folder: Path) -> Iterator[Call]:
         "match agent.safetensors random --games 10",
         "evaluate pole.safetensors --episodes 10",
         "record agent.safetensors --games 10 --out games.safetensors --overwrite",
-        "fit games.safetensors --out fitted.safetensors",
+        "fit games.safetensors --out fitted.safetensors --overwrite",
         "check connect4 --games 10",
+        "export tictactoe --out bot.py --overwrite",
+        "engine othello",
     ):
         yield Call(
             f"tdplay {arguments.split()[0]}, at its smallest",
@@ -170,6 +175,19 @@ def commands(folder: Path) -> Iterator[Call]:
             "import numpy, typer",
             lambda _: python("-c 'import numpy, typer'"),
         )
+
+    yield Call(
+        "tdplay review of a .mat as a page, by games",
+        "run",
+        (1, 10),
+        lambda n: python(f"-m tdplay review {match_file(folder, n).name} --out a.html --overwrite"),
+    )
+    yield Call(
+        "tdplay export, by game",
+        "run",
+        ("othello", "connect4"),
+        lambda game: python(f"-m tdplay export {game} --out bot.py --overwrite"),
+    )
 
     def self_play(build: str, game: str) -> Job:
         code = f"import tdplay; tdplay.Agent({game!r}).train(steps=200_000, progress=False)"

@@ -14,7 +14,7 @@ from tdplay.players import Searching
 _shipped = cache(tdplay.pretrained)
 
 
-def _match_file(folder: Path, games: int) -> Path:
+def match_file(folder: Path, games: int) -> Path:
     lines = [" 0 point match"]
     for number, game in enumerate(tdplay.record(_shipped("backgammon"), games=games), 1):
         turns = zip(game.positions, game.moves, strict=False)
@@ -47,14 +47,14 @@ def study(folder: Path) -> Iterator[Call]:
         "read_games of a .mat, by games",
         "game",
         (2, 200),
-        lambda n: job(tdplay.read_games, _match_file(folder, n), units=n),
+        lambda n: job(tdplay.read_games, match_file(folder, n), units=n),
     )
     yield Call(
         "review of a .mat as a page, by games",
         "game",
         (1, 10),
         lambda n: job(
-            lambda file: tdplay.review(agent, file).html(), _match_file(folder, n), units=n
+            lambda file: tdplay.review(agent, file).html(), match_file(folder, n), units=n
         ),
     )
     yield Call(
