@@ -56,10 +56,10 @@ def test_turns_of_random_games():
 
 def test_every_roll_on_contrived_boards():
     rng, kinds = random.Random(0), Counter()
-    while kinds.total() < 40_000:
+    while kinds.total() < 100_000:
         kinds += compare_turns(*contrived_sides(rng), ROLLS)
-    assert min(kinds["bar"], kinds["bear-off"], kinds["open"]) > 6000
-    assert kinds["blocked"] > 400
+    assert min(kinds["bar"], kinds["bear-off"], kinds["open"]) > 15_000
+    assert kinds["blocked"] > 1000
 
 
 def test_a_turn_with_very_many_results():
