@@ -27,7 +27,8 @@ from tdplay._util.system import usable_cores
 from tdplay.config import Config
 from tdplay.envs import Env, Spec
 from tdplay.envs._base import Step, native_spaces, split_mask
-from tdplay.features import Bins, Function, OneHot, Planes, Raw, StateKeys, TaskFeatures
+from tdplay.features import Bins, Function, OneHot, Planes, Raw, StateKeys
+from tdplay.features._tasks import TaskFeatures
 from tdplay.games import Position
 from tdplay.learners import QLearning, TaskLearner
 from tdplay.models import MLP, Linear, Patterns, Table

@@ -6,7 +6,8 @@ from tdplay._util.settings import require_function
 from tdplay.config import Config
 from tdplay.envs import Spec
 from tdplay.features import Function
-from tdplay.learners import GTD2, Custom, ReplayLearner, TaskRule
+from tdplay.learners import GTD2, Custom, ReplayLearner
+from tdplay.learners._base import TaskRule
 from tdplay.models import MLP
 from tdplay.optimizers import SGD, Adam, Average
 from tdplay.policies import Given, Policy, Uniform

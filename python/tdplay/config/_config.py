@@ -35,7 +35,8 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         for name, kinds in _PARTS.items():
             if not isinstance(part := getattr(self, name), kinds):
                 choices = ", ".join(
-                    f"{kind.__module__}.{kind.__name__}()" for kind in kinds.__args__
+                    f"{kind.__module__.partition('._')[0]}.{kind.__name__}()"
+                    for kind in kinds.__args__
                 )
                 raise TypeError(f"{name} must be one of {choices}; it is {part!r}")
 
