@@ -80,6 +80,7 @@ void bind_games(py::module_& module);
 void bind_learning(py::module_& module);
 void bind_fitting(py::module_& module);
 void bind_python_game(py::module_& module);
+void bind_plane_reader(py::module_& module);
 void bind_compiled_game(py::module_& module);
 void bind_envs(py::module_& module);
 void bind_control(py::module_& module);

@@ -218,5 +218,6 @@ PYBIND11_MODULE(bindings, module) {
   bind_control(module);
   bind_fitting(module);
   bind_python_game(module);
+  bind_plane_reader(module);
   bind_compiled_game(module);
 }

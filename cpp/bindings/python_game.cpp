@@ -233,51 +233,6 @@ class PythonGame final : public UserGame {
   State start_;
 };
 
-// Gives the cells of an observation whose planes are flags: the squares, the level planes, and
-// zeros.
-struct PlaneReader {
-  py::object operator()(py::handle state, int viewer) const {
-    observe(state, viewer);
-    const size_t count = squares[0].size();
-    std::array<uint8_t, kMostCells> seen;  // 1 + the state, or 0
-    std::array<char, kMostCells> out;
-    std::fill_n(seen.begin(), count, 0);
-    std::fill_n(out.begin(), cells, 0);
-    char* beside = out.data() + count;
-    size_t flagged = 0;
-    for (const float* plane = tensor.data(); const int kind : states.at(viewer)) {
-      const std::span numbers(std::exchange(plane, plane + count), count);
-      if (kind == kLevel) {
-        const float flag = numbers[0] == 1 ? 1 : 0;
-        if (std::cmp_not_equal(std::ranges::count(numbers, flag), count))
-          return otherwise(state, viewer);
-        *beside++ = static_cast<char>(flag);
-        continue;
-      }
-      for (size_t square = 0; square < count; ++square) {
-        if (std::bit_cast<uint32_t>(numbers[square]) == 0) continue;
-        if (numbers[square] != 1 || seen[square] != 0) return otherwise(state, viewer);
-        seen[square] = static_cast<uint8_t>(1 + kind);
-        ++flagged;
-      }
-    }
-    if (is_full && flagged != count) return otherwise(state, viewer);
-    for (char* cell = out.data(); const uint16_t square : squares.at(viewer))
-      *cell++ = static_cast<char>(std::max(seen[square] - 1, 0));
-    return py::bytes(out.data(), cells);
-  }
-
-  static constexpr size_t kMostCells = 4096;
-  static constexpr int kLevel = -1;  // marks a plane that is the same on every square
-  py::function observe;              // fills the tensor
-  Array<float> tensor;
-  std::array<std::vector<int>, 2> states;        // for each viewer, of each plane
-  std::array<std::vector<uint16_t>, 2> squares;  // for each viewer, of each cell
-  size_t cells;
-  bool is_full;  // whether every square is in some plane
-  py::function otherwise;
-};
-
 const UserGame& user_rules(const ErasedGame& game) {
   const auto* rules = dynamic_cast<const UserGame*>(&game);
   require(rules != nullptr, "this is not a game of your own");
@@ -300,25 +255,6 @@ void bind_python_game(py::module_& module) {
                                 std::move(in_order)};
         return with_shared_loops(
             std::make_shared<PythonGame>(info, std::move(rules), std::move(texts)));
-      });
-  module.def(
-      "plane_reader",
-      [](py::function observe, const Array<float>& tensor, std::array<std::vector<int>, 2> states,
-         std::array<std::vector<uint16_t>, 2> squares, size_t cells, bool is_full,
-         py::function otherwise) -> py::function {
-        const size_t count = squares[0].size();
-        for (const size_t viewer : {0, 1}) {
-          require(
-              squares[viewer].size() == count && count > 0 &&
-                  count + std::ranges::count(states[viewer], PlaneReader::kLevel) <= cells &&
-                  cells <= PlaneReader::kMostCells &&
-                  std::cmp_equal(states[viewer].size() * count, tensor.size()) &&
-                  std::ranges::all_of(squares[viewer], [&](size_t each) { return each < count; }),
-              "the planes do not fit the tensor");
-        }
-        return py::cpp_function(PlaneReader{std::move(observe), tensor, std::move(states),
-                                            std::move(squares), cells, is_full,
-                                            std::move(otherwise)});
       });
   module.def("user_position", [](const AnyGame& game, py::handle state) {
     return position_at(game, user_rules(rules_of(game)).from_python(state));
