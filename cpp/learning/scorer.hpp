@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "games/game_history.hpp"
+#include "learning/chance_table.hpp"
 #include "learning/policy.hpp"
 #include "learning/value_function.hpp"
 #include "support/shared_table.hpp"
@@ -41,13 +42,16 @@ class Scorer {
   // Is told each position that the model would have valued, with its backed-up value for its mover.
   using Listener = std::function<void(const State&, const Estimate&)>;
 
-  Scorer(const G& game, Evaluator& evaluator, Deadline* deadline = nullptr, Listener listener = {})
+  // Its owner makes `means` forget whenever the weights or the deadline may have changed.
+  Scorer(const G& game, Evaluator& evaluator, Deadline* deadline = nullptr, Listener listener = {},
+         ChanceTable* means = nullptr)
       : game_(game),
         evaluator_(evaluator),
         function_(evaluator.function),
         head_(function_.head),
         deadline_(deadline),
-        listener_(std::move(listener)) {}
+        listener_(std::move(listener)),
+        means_(means) {}
 
   // The game is unfinished and no dice are due. It is left as it was found.
   void score(GameHistory<G>& history) {
@@ -211,7 +215,8 @@ class Scorer {
   };
 
   Scorer& deeper() {
-    if (!deeper_) deeper_ = std::make_unique<Scorer>(game_, evaluator_, deadline_, listener_);
+    if (!deeper_)
+      deeper_ = std::make_unique<Scorer>(game_, evaluator_, deadline_, listener_, means_);
     return *deeper_;
   }
 
@@ -318,15 +323,10 @@ class Scorer {
         return backup;
       }
       if (game_.is_chance(state)) {
-        Scratch<Chance<State>> chances;
         require(rolls < kMostRollsInARow, kEndlessRolls);
         if (deadline_ != nullptr && deadline_->has_passed()) return backup;
-        game_.chances(state, chances);
         lookahead.width = lookahead.width_past_dice;
-        for (const auto& [rolled, probability] : chances) {
-          history.try_dice(rolled);
-          backup.estimate += probability * back_up(history, side, lookahead, rolls + 1).estimate;
-        }
+        backup.estimate = mean_over_dice(history, side, lookahead, rolls);
         backup.rank = head_.rank_of_value(head_.value(backup.estimate));
         backup.has_leaf = true;
         return backup;
@@ -343,6 +343,27 @@ class Scorer {
       backup.leaf = *leaf;
     }
     return backup;
+  }
+
+  Estimate mean_over_dice(GameHistory<G>& history, int side, const Lookahead& lookahead, int rolls)
+    requires HasChance<G>
+  {
+    uint64_t key = 0;
+    if (means_ != nullptr) {
+      const auto turn = static_cast<uint64_t>(kMostPlayers * history.mover() + side);
+      key = means_->key_of({game_.key(history.state()), turn, history.moves(), lookahead.width,
+                            static_cast<uint64_t>(lookahead.depth)});
+      if (const Estimate* known = means_->find(key)) return *known;
+    }
+    Scratch<Chance<State>> chances;
+    game_.chances(history.state(), chances);
+    Estimate mean = Estimate::Zero();
+    for (const auto& [rolled, probability] : chances) {
+      history.try_dice(rolled);
+      mean += probability * back_up(history, side, lookahead, rolls + 1).estimate;
+    }
+    if (means_ != nullptr) means_->store(key, mean);
+    return mean;
   }
 
   // Asks the rules about each move in turn from the best, until one allows no winning reply.
@@ -405,6 +426,7 @@ class Scorer {
   Head head_;
   Deadline* deadline_;  // once it has passed, backed-up values mean nothing
   Listener listener_;
+  ChanceTable* means_;
   std::unique_ptr<Scorer> deeper_;
   States<G> successors_;
   States<G> scratch_;

@@ -63,6 +63,7 @@ class AgentPlayer final : public Player<G> {
   PlayedOut play_out(const GameHistory<G>& history, int seat, float epsilon, uint64_t seed,
                      uint64_t number) {
     first_.deadline = Deadline();
+    first_.means.forget();
     return tdplay::play_out(history, root_, seat, epsilon, seed, number);
   }
 
@@ -85,6 +86,7 @@ class AgentPlayer final : public Player<G> {
       own.deadline = Deadline();
       if (member > 0) own.root.score(own_history);
       own.deadline = deadline;
+      own.means.forget();
       work(own, own_history);
     });
   }

@@ -28,7 +28,7 @@ template <Game G>
 struct Searcher {
   Searcher(const G& game, const ValueFunction& function, SearchTables& tables)
       : evaluator(function),
-        root(game, evaluator, &deadline),
+        root(game, evaluator, &deadline, {}, &means),
         alpha_beta(game, evaluator, deadline, tables) {}
 
   // Searches the root's moves to `depth`, and returns whether there was time. Without `value_all`,
@@ -64,6 +64,7 @@ struct Searcher {
 
   Evaluator evaluator;
   Deadline deadline;
+  ChanceTable means;
   Scorer<G> root;
   AlphaBeta<G> alpha_beta;
 };
