@@ -32,6 +32,11 @@ def test_the_default_learns(game):
     assert untrained < least <= tdplay.match(trained(agent, games=games), opponent, games=100).score
 
 
+def test_only_a_board_with_many_moves_is_replayed():
+    replays = {game: tdplay.Agent(game).config.learner.replay for game in ("gomoku", "othello")}
+    assert replays["gomoku"].most_steps and replays["othello"] is None
+
+
 def test_the_default_never_loses_at_tictactoe():
     agent = tdplay.Agent("tictactoe")
     assert tdplay.match(agent, Perfect(), games=200, opening_moves=0).losses > 0

@@ -176,6 +176,13 @@ def test_replay_learns_each_sample_again():
     assert value_of(teach(agent, "53", start="142"), "1425") == -(1 - 0.5**3)
 
 
+@pytest.mark.parametrize(("most_steps", "updates"), [(9, 3), (5, 1)])
+def test_a_long_budget_leaves_replay_out(most_steps, updates):
+    """The budget is one game, and a random one has seven or eight moves."""
+    agent = scripted_agent(MonteCarlo(step_size=0.5, replay=Replay(10, 2, most_steps)))
+    assert value_of(teach(agent, "53", start="142"), "1425") == -(1 - 0.5**updates)
+
+
 @pytest.mark.parametrize(("capacity", "remembered"), [(1, False), (2, True)])
 def test_replay_forgets_what_is_past_its_capacity(capacity, remembered):
     agent = scripted_agent(MonteCarlo(step_size=0.01, replay=Replay(capacity, ratio=50)))

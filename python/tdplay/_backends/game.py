@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 from tdplay import _core
 from tdplay._backends import cube, growth
 from tdplay._backends.base import FLOAT_BYTES, Backend
+from tdplay._backends.replay import for_budget
 from tdplay._backends.scoring import fitted_to_scores
 from tdplay._backends.training import Run, Trainer
 from tdplay._util.settings import checked
 from tdplay._util.system import require_memory, usable_cores
 from tdplay.config import Config
-from tdplay.features import BoardFeatures, OneHot, StateKeys, Unary
+from tdplay.features import OneHot, StateKeys, Unary
+from tdplay.features._boards import BoardFeatures
 from tdplay.games import Game, Position
 from tdplay.games._cube import Owner
 from tdplay.games._game import for_money, native_position
@@ -285,7 +287,7 @@ class GameBackend(Backend):
         trainer = _core.Trainer(
             self.game.native,
             self.function,
-            learner.game_method(),
+            for_budget(learner, self.game, run, threads).game_method(),
             self.training,
             policy.native(),
             [position.native for position in starts],

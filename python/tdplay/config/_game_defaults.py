@@ -10,13 +10,14 @@ from tdplay.features import NTuples, StateKeys, Unary
 from tdplay.games import Game
 from tdplay.games._sample import sample
 from tdplay.games.user_games import SmallGame
-from tdplay.learners import Search
+from tdplay.learners import Replay, Search
 from tdplay.policies import Greedy
 
 _MOST_FOLDED_SYMMETRIES = 16
 _LONGEST_WHOLE_LINE = 8
 _MOST_KINDS_OF_PIECE = 8  # a cell with more states is taken to hold a count
 _MOST_STATES_IN_PATTERNS = 27  # beyond which not even three cells in a line can be learnt
+_MANY_MOVES = 50
 
 
 def holds_counts(game: Game) -> bool:
@@ -47,12 +48,16 @@ def for_cells(game: Game, config: Config) -> Config:
 
 
 def for_board(game: Game, config: Config) -> Config:
-    """Where a whole line of the board fits in a table, what lies at its far end can be seen."""
+    """Where a whole line of the board fits in a table, what lies at its far end can be seen.
+
+    Where there are many moves to score, learning from a position costs far less than playing it.
+    """
     is_narrow = max(game.view("board").shape) <= _LONGEST_WHOLE_LINE
+    replay = Replay(4096, 3, most_steps=600_000) if sample(game).branching > _MANY_MOVES else None
     config = _paced(game, config)
     return config.with_parts(
         model=replace(config.model, length=9 if is_narrow else 7),
-        learner=replace(config.learner, tactics=not game.holds_gil and "best"),
+        learner=replace(config.learner, tactics=not game.holds_gil and "best", replay=replay),
     )
 
 

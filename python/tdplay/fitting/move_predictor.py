@@ -19,7 +19,8 @@ from tdplay._util.system import PathLike
 from tdplay._util.visibility import HidesInternals, internal
 from tdplay.agents import Agent, GameAgent, load
 from tdplay.experience import Games
-from tdplay.features import BoardFeatures, OneHot
+from tdplay.features import OneHot
+from tdplay.features._boards import BoardFeatures
 from tdplay.games import Game, Position
 from tdplay.games import game as as_game
 from tdplay.learners import LambdaReturn

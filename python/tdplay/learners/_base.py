@@ -6,16 +6,11 @@ import msgspec
 from msgspec import Meta
 
 from tdplay import optimizers
-from tdplay._util.settings import (
-    Probability,
-    Settings,
-)
+from tdplay._util.settings import Probability, Settings
 from tdplay._util.visibility import internal
 from tdplay.schedules import Rate, require_probability
 
 Capacity = Annotated[int, Meta(ge=1, le=2**31)]
-
-
 Initial = Annotated[float, Meta(ge=-1e30, le=1e30)]
 Steps = Annotated[int, Meta(ge=1, le=100_000)]
 Traces = Literal["accumulating", "replacing", "true-online"]

@@ -5,12 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from tdplay import _core
-from tdplay._util.settings import (
-    Count,
-    Positive,
-    Probability,
-    Settings,
-)
+from tdplay._util.settings import Count, Positive, Probability, Settings
 from tdplay._util.visibility import internal
 from tdplay.learners._base import (
     BaseLearner,

@@ -6,13 +6,7 @@ import numpy as np
 from msgspec import Meta
 from numpy.typing import NDArray
 
-from tdplay._util.settings import (
-    Count,
-    NonNegative,
-    NonNegativeInt,
-    Positive,
-    Probability,
-)
+from tdplay._util.settings import Count, NonNegative, NonNegativeInt, Positive, Probability
 from tdplay._util.visibility import internal
 from tdplay.learners._base import (
     BaseLearner,
