@@ -1,5 +1,8 @@
-"""Chooses n-tuples for a board: its lines and its blocks, as long as memory allows."""
+"""Chooses n-tuples for a board: parts of its lines and blocks, as long as memory allows."""
 
+from itertools import product
+
+from tdplay.features._boards import MOST_TUPLES
 from tdplay.games import Game
 
 _LONGEST = 6
@@ -13,13 +16,19 @@ def tuples_for(game: Game) -> Tuples:
     """Each cell beside the board is a tuple by itself."""
     view = game.view("board")
     rows, columns = view.shape
-    for length in range(_LONGEST, 1, -1):
-        sizes = (1, min(length, _LONGEST_LINE)), (2, (length + 1) // 2)
+    states = max(view.states[: rows * columns])
+    beside = [(cell,) for cell in range(rows * columns, len(view.states))]
+    for length, ends in product(range(_LONGEST, 1, -1), (2, 1)):
+        line = (1, length) if length <= _LONGEST_LINE else (2, _LONGEST_LINE)
+        sizes = line, (2, (length + 1) // 2)
         blocks = _without_images(_rectangles(rows, columns, sizes), view.symmetries)
-        tuples = tuple(cells[:length] for cells in blocks)
-        if sum(max(view.states[: rows * columns]) ** len(each) for each in tuples) <= _MOST_WEIGHTS:
+        # A block that is too large gives its first cells, and if there is room its last ones too.
+        parts = tuple(part for cells in blocks for part in (cells[:length], cells[-length:])[:ends])
+        tuples = _without_images(parts, view.symmetries)
+        weights = sum(states ** len(each) for each in tuples)
+        if weights <= _MOST_WEIGHTS and len(tuples) + len(beside) <= MOST_TUPLES:
             break
-    return (*tuples, *((cell,) for cell in range(rows * columns, len(view.states))))
+    return (*tuples, *beside)
 
 
 def _rectangles(rows: int, columns: int, sizes: tuple[tuple[int, int], ...]) -> Tuples:
