@@ -108,7 +108,7 @@ def test_other_ways_to_write_it(read, change):
 
 
 def test_a_damaged_game_is_skipped_by_number(read):
-    with pytest.warns(SkippedGamesWarning, match="game 1 .*at move 2, .31: 8"):
+    with pytest.warns(SkippedGamesWarning, match="game 1 .*at move 2, cannot play .31: 8"):
         assert len(read(MATCH.replace("8/5 6/5", "8/2")).games) == 1
 
 

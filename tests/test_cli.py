@@ -58,7 +58,7 @@ def test_flags_beat_the_file_and_are_accepted_again(cli, agent_file):
         encoding="utf-8-sig",
     )
     command = (
-        "train --config my.toml --preset table --seed 2 --games 50 --out run --set learner.lam=0.5 "
+        "train --config my.toml --preset table --seed 2 --games 50 --out run --set learner.lam=.5 "
         "--set learner.optimizer=adam --set policy.epsilon.type=linear "
         "--set policy.epsilon.start=1 --opponent a.safetensors --seat 1 --start 5 --start 1"
     )

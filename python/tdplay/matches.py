@@ -123,14 +123,14 @@ def match(
     specs = [native_player(player, game) for player in players]
     schedule = schedule_for(players, game, start, games, seed, opening_moves, threads)
 
-    def summarized(played: Played) -> MatchResult:
+    def summarised(played: Played) -> MatchResult:
         return summary(game, played.scores, played.verdicts, len(np.unique(played.signatures)))
 
     with holding(*players):
         if any(map(batch_chooser, players)):
             scores, signatures = _play_in_batches(players, game, schedule)
             return summary(game, scores, np.sign(scores), len(np.unique(signatures)))
-        return play(game.native, specs, schedule, summarized)
+        return play(game.native, specs, schedule, summarised)
 
 
 def game_between(players: Sequence[Player], game: Game | str | None, start: object = None) -> Game:

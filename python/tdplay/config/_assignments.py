@@ -1,6 +1,7 @@
 """Settings by dotted name, as in `learner.lam=0.5`."""
 
 import copy
+import re
 import tomllib
 from collections.abc import Iterable
 from typing import Any
@@ -18,7 +19,8 @@ def value_of(text: str) -> Any:
     try:
         return tomllib.loads(f"value = {text}")["value"]
     except tomllib.TOMLDecodeError:
-        return text  # a word needs no quotes
+        # A word needs no quotes, nor a fraction its 0.
+        return float(text) if re.fullmatch(r"[+-]?\.\d+", text) else text
 
 
 def nested(settings: Iterable[tuple[str, Any]]) -> dict[str, Any]:

@@ -214,10 +214,11 @@ def _branches_with_dice(position: Position, steps: list[str]) -> Iterator[int]:
                 ):
                     return
                 yield rolls.index(position)
+            after = position.play(step)
             yield int(_core.read_moves(position.native, [step])[0])
-            position = position.play(step)
+            position = after
         except ValueError as error:
-            raise ValueError(f"at move {number}, {str(error).removeprefix('at ply 1, ')}") from None
+            raise ValueError(f"at move {number}, {error}") from None
 
 
 def _fill_in_results(found: Games) -> None:
