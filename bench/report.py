@@ -1,7 +1,7 @@
 """The stored results as tables, for the terminal and in Markdown."""
 
 import statistics
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from rich import box
@@ -111,8 +111,8 @@ def _strength_lines(results: Results) -> Iterator[list[str]]:
 def _comparison_cells(result: Comparison) -> list[str]:
     return [
         result.label,
-        f"{statistics.median(result.our_rates):,.0f} {result.unit}/s",
-        f"{statistics.median(result.peer_rates):,.0f} ({result.peer})",
+        f"{_rate(result.our_rates)} {result.unit}/s",
+        f"{_rate(result.peer_rates)} ({result.peer})",
         f"{result.value:,.2f}x",
         f"{_bound(result.target)}x",
         _verdict(result.met),
@@ -152,6 +152,11 @@ def _pace(times: list[float], unit: str) -> str:
     if unit == "FLOP":
         return " / ".join(f"{1e-9 / seconds:.1f}" for seconds in times) + " GFLOP/s"
     return " / ".join(map(_time, times)) + f" per {unit}"
+
+
+def _rate(rates: Sequence[float]) -> str:
+    rate = statistics.median(rates)
+    return f"{rate:,.0f}" if rate >= 100 else f"{rate:.3g}"
 
 
 def _time(seconds: float) -> str:

@@ -137,11 +137,21 @@ def exact_moves(rules, state, discount=1):
     }
 
 
-def decisions(rules):
+def best_moves(rules, state):
+    gains = {move: each[rules.mover(state)] for move, each in exact_moves(rules, state).items()}
+    return [move for move, gain in gains.items() if gain > max(gains.values()) - 1e-4]
+
+
+def decisions(rules, good_play=False):
     """Every state that play reaches, in which a side chooses a move."""
+
+    def played(state):
+        successors = rules.successors(state)
+        return map(successors.get, best_moves(rules, state) if good_play else successors)
+
     found = [rules.start()]
     for state in found:
         if rules.outcome(state) is None:
             rolled = [after for _, after in rules.chances(state) or ()]
-            found += {*(rolled or rules.successors(state).values())} - {*found}
+            found += {*(rolled or played(state))} - {*found}
     return [s for s in found if rules.outcome(s) is None and not rules.chances(s)]

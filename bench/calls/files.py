@@ -141,7 +141,7 @@ def commands(folder: Path) -> Iterator[Call]:
             subprocess.run, command, check=True, capture_output=True, input=b"", cwd=folder, env=env
         )
 
-    def command(arguments: str, _: str) -> Job:
+    def command(arguments: str, _: str = "") -> Job:
         return python(f"-m tdplay {arguments}")
 
     trained("connect4").save(folder / "agent.safetensors")
@@ -180,13 +180,13 @@ def commands(folder: Path) -> Iterator[Call]:
         "tdplay review of a .mat as a page, by games",
         "run",
         (1, 10),
-        lambda n: python(f"-m tdplay review {match_file(folder, n).name} --out a.html --overwrite"),
+        lambda n: command(f"review {match_file(folder, n).name} --out a.html --overwrite"),
     )
     yield Call(
         "tdplay export, by game",
         "run",
         ("othello", "connect4"),
-        lambda game: python(f"-m tdplay export {game} --out bot.py --overwrite"),
+        lambda game: command(f"export {game} --out bot.py --overwrite"),
     )
 
     def self_play(build: str, game: str) -> Job:
