@@ -8,6 +8,7 @@ import pytest
 
 import tdplay
 from own_games import EXAMPLES, KALAH, PIG
+from tdplay.games.drawing import text
 from tdplay.players import Random, Searching
 from web_servers import Markup, serving
 
@@ -226,6 +227,12 @@ def test_a_phone_on_its_side_shows_the_whole_board(page, sit):
     box = page.locator("#board svg").bounding_box()
     page.set_viewport_size({"width": 1280, "height": 720})
     assert box["y"] >= 0 and 250 < box["y"] + box["height"] <= 340
+
+
+def test_a_board_of_emoji_is_not_clipped(page):
+    page.set_content(text.draw("\N{GRINNING FACE}\N{BLACK CHESS KING}" * 10))
+    line, picture = (page.locator(each).bounding_box() for each in ("text", "rect"))
+    assert picture["width"] / 2 < line["x"] + line["width"] <= picture["x"] + picture["width"]
 
 
 def test_backgammon_shows_what_the_opponent_did(page, sit):
