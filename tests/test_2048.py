@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 import tdplay
-from agents import trained
+from agents import randomize, trained
 from own_games import EXAMPLES
 from tdplay import features, players
+from tdplay.export.templates.dice import Game2048
 
 GAME = tdplay.game("2048")
 
@@ -110,6 +111,30 @@ def test_a_bad_board_is_refused(text, message):
         board(text)
 
 
+@pytest.mark.parametrize(
+    ("view", "real", "shown"),
+    [
+        ("downgraded", [2048, 512, 2], [2048, 512, 2]),
+        ("downgraded", [4096, 512, 2], [2048, 512, 2]),
+        ("downgraded", [8192, 2048, 512, 128], [2048, 1024, 512, 128]),
+        ("downgraded", [16384, 8192, 8192, 256, 64], [2048, 1024, 1024, 256, 64]),
+        ("downgraded", [4096, 2048, 1024, 512, 256, 4], [4096, 2048, 1024, 512, 256, 4]),
+        (
+            "downgraded",
+            [2**n for n in range(17, 7, -1)],
+            [2**15] * 2 + [2**n for n in range(15, 7, -1)],
+        ),
+        ("capped", [65536, 8192, 2], [32768, 8192, 2]),
+    ],
+)
+def test_a_view_shrinks_large_tiles_in_the_core_and_in_programs(view, real, shown):
+    real, shown = (np.pad(each, (0, 16 - len(each))) for each in (real, shown))
+    cells = [np.log2(np.maximum(each, 1)).astype(int).tolist() for each in (real, shown)]
+    each_cell = features.NTuples(tuples=[[cell] for cell in range(16)], symmetric=False, view=view)
+    assert (each_cell.encode([board(",".join(map(str, real)))])[0] % 16).tolist() == cells[1]
+    assert Game2048(view).cells((cells[0],)) == cells[1]
+
+
 @pytest.fixture(scope="module")
 def agent():
     rows_and_squares = features.NTuples(tuples=[[0, 1, 2, 3], [4, 5, 6, 7], [0, 1, 4, 5]])
@@ -144,6 +169,39 @@ def test_a_report_counts_the_tiles(agent):
 
 def test_search_scores_more(agent):
     assert agent.evaluate(30, depth=2).mean > 1.2 * agent.evaluate(200).mean
+
+
+def plain_expectimax(agent, position, depth):
+    if depth == 1:
+        return agent.analyze(position)
+
+    def value(after):
+        return (after.scores[0] - position.scores[0]) + sum(
+            chance * max(plain_expectimax(agent, rolled, depth - 1).values())
+            for rolled, chance in after.chances()
+            if rolled.outcome is None
+        )
+
+    return {move: value(position.play(move)) for move in position.legal_moves()}
+
+
+def test_a_search_that_meets_positions_again_gives_the_plain_means_of_todays_weights():
+    agent = tdplay.Agent(GAME, features=features.NTuples(tuples=[[0, 1, 2], [4, 5, 9]]))
+    position = board("2,4,8,16/4,8,16,32/2,2,.,64/.,.,4,128")
+    for scale in (0.01, 0.03):
+        randomize(agent, scale)
+        expected = plain_expectimax(agent, position, 3)
+        assert agent.analyze(position, depth=3) == pytest.approx(expected, abs=0.01)
+
+
+def test_the_general_default_reads_each_end_of_each_block():
+    """Up to symmetry, 2 by 3 blocks have two places, and so do 2 by 4 ones. One of those has ends
+    that are alike.
+    """
+    pytest.importorskip("numba")
+    tuples = tdplay.Agent(f"{EXAMPLES}/twenty48.py:game").config.features.tuples
+    assert list(map(len, tuples)) == [5] * 7
+    assert {(0, 1, 2, 4, 5), (1, 2, 4, 5, 6), (0, 1, 2, 3, 4)} < set(tuples)
 
 
 def test_the_numba_example_has_the_same_rules_and_learns():

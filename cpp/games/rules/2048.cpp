@@ -3,7 +3,8 @@
 // The game ends when no tile can move.
 //
 // A cell holds n for the tile 2^n. The view "capped" shows any tile above 32,768 as that one, which
-// halves the size of a table of six cells.
+// halves the size of a table of six cells. The view "downgraded" first shrinks the largest tiles,
+// so that what was learnt on the way to one tile also serves on the way to the next.
 #include <numeric>
 
 #include "games/erased.hpp"
@@ -63,7 +64,7 @@ class Game2048 {
   }
 
   static void cells(const State& state, int view, int /*viewer*/, uint8_t* out) {
-    Board shown = state.tiles;
+    Board shown = view == kDowngradedView ? downgraded(state.tiles) : state.tiles;
     for (uint8_t& tile : shown) tile = std::min<uint8_t>(tile, view == 0 ? kHighest : kCapped);
     std::ranges::copy(shown, out);
   }
@@ -119,6 +120,7 @@ class Game2048 {
   static constexpr std::array kNames{"up", "down", "left", "right"};
   static constexpr int kHighest = 17;  // 131,072 is the most that sixteen cells can make
   static constexpr int kCapped = 15;
+  static constexpr int kDowngradedView = 2;
   static constexpr int kStates = kHighest + 1;
   static constexpr float kChanceOfFour = 0.1F;
   static constexpr auto kMade = [] {
@@ -135,6 +137,21 @@ class Game2048 {
     if (!std::has_single_bit(number) || number < 2 || number > 1U << kHighest)
       reject(in_quotes(text) + " is not a tile: they are the powers of 2 up to 131072");
     return static_cast<uint8_t>(std::countr_zero(number));
+  }
+
+  // While the largest tile is over 2048, halves those above the largest missing one of 256 or more.
+  static Board downgraded(Board tiles) {
+    constexpr int kLargestKept = 11;
+    constexpr int kSmallestGap = 8;
+    uint32_t present = 1;
+    for (const uint8_t tile : tiles) present |= 1U << tile;
+    int largest = static_cast<int>(std::bit_width(present)) - 1;
+    for (uint32_t gaps = ~present & (std::bit_floor(present) - (1U << kSmallestGap));
+         largest > kLargestKept && gaps != 0; --largest, gaps ^= std::bit_floor(gaps)) {
+      const auto gap = static_cast<uint8_t>(std::bit_width(gaps) - 1);
+      for (uint8_t& tile : tiles) tile -= tile > gap ? 1 : 0;
+    }
+    return tiles;
   }
 
   static auto halves(const State& state) {
@@ -195,7 +212,8 @@ class Game2048 {
 
   std::vector<Row> slid_rows_ = slid_rows();
   GameInfo info_{.name = "2048",
-                 .views = {view("board", kStates), view("capped", kCapped + 1)},
+                 .views = {view("board", kStates), view("capped", kCapped + 1),
+                           view("downgraded", kCapped + 1)},
                  .players = 1,
                  .has_rewards = true,
                  .max_score = HUGE_VALF,

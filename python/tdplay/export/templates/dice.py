@@ -104,6 +104,7 @@ class Game2048:
         columns = [range(first, 16, 4) for first in range(4)]
         down, right = ([line[::-1] for line in lines] for lines in (columns, rows))
         self.lines = {"up": columns, "down": down, "left": rows, "right": right}
+        self.view = view
 
     def adopted(self, state: Any) -> Any:
         return state
@@ -115,7 +116,11 @@ class Game2048:
         return 0
 
     def cells(self, state: Any) -> Any:
-        return state[0]
+        tiles = state[0]
+        for gap in range(max(tiles) if self.view == "downgraded" else 0, 7, -1):
+            if max(tiles) > 11 and gap not in tiles:
+                tiles = [tile - (tile > gap) for tile in tiles]
+        return tiles if self.view == "board" else [min(tile, 15) for tile in tiles]
 
     def outcome(self, state: Any) -> int | None:
         return None if 0 in state[0] or self.successors(state) else 0
