@@ -1,6 +1,7 @@
 // One thread's memory of means over the dice, since different rolls often lead to one position.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <initializer_list>
 
@@ -13,9 +14,9 @@ namespace tdplay {
 class ChanceTable {
  public:
   // `parts` are all that a mean depends on, apart from the weights.
-  uint64_t key_of(std::initializer_list<uint64_t> parts) const {
+  uint64_t key_of(std::integral auto... parts) const {
     uint64_t key = age_;
-    for (const uint64_t part : parts) key = mix(mix(key) + part);
+    for (const uint64_t part : {static_cast<uint64_t>(parts)...}) key = mix(mix(key) + part);
     return key | kEntries;  // which no empty entry has
   }
 

@@ -350,9 +350,8 @@ class Scorer {
   {
     uint64_t key = 0;
     if (means_ != nullptr) {
-      const auto turn = static_cast<uint64_t>(kMostPlayers * history.mover() + side);
-      key = means_->key_of({game_.key(history.state()), turn, history.moves(), lookahead.width,
-                            static_cast<uint64_t>(lookahead.depth)});
+      key = means_->key_of(game_.key(history.state()), history.mover(), side, history.moves(),
+                           lookahead.width, lookahead.depth);
       if (const Estimate* known = means_->find(key)) return *known;
     }
     Scratch<Chance<State>> chances;
